@@ -1,0 +1,1 @@
+"""What can be said about a table, a run or a model."""

@@ -1,0 +1,28 @@
+"""What each column of a table is for."""
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Roles(BaseModel):
+    """The target, its classes and the part that each column plays. Unnamed columns are ignored."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    target: str
+    features: tuple[str, ...]
+    # Numeric features that are to be read as categories.
+    categorical: tuple[str, ...] = ()
+    # (column, level) pairs. For the target, the level is the multinomial baseline.
+    references: tuple[tuple[str, str], ...] = ()
+    # These labels against the rest. Empty leaves the choice to `rows.select_rows`.
+    positive: tuple[str, ...] = ()
+    # Every label from lowest to highest, which makes the model ordinal.
+    order: tuple[str, ...] = ()
+    # A numeric target becomes two classes: below this value, and at or above it.
+    cut: float | None = None
+    weights: str | None = None
+    group: str | None = None
+    time: str | None = None
+
+    def but(self, **changes: object) -> "Roles":
+        return Roles.model_validate(self.model_dump() | changes)

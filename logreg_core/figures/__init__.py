@@ -1,0 +1,1 @@
+"""Results in, Plotly figures and frames out, as plain dictionaries."""

@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: likelihoods, the penalty, optimizers and the exact solver."""

@@ -1,0 +1,1 @@
+"""From labelled rows and settings to a model that predicts."""

@@ -1,0 +1,45 @@
+"""What the core tells its users. Page, terminal and report all show these same sentences."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A one-click remedy: new values for fields of the Spec or the Roles."""
+
+    label: str
+    spec: Mapping[str, object] = field(default_factory=dict)
+    roles: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Notice:
+    """What happened, in which columns, and what to do. The message is plain text, never markup."""
+
+    kind: str
+    message: str
+    columns: tuple[str, ...] = ()
+    fixes: tuple[Fix, ...] = ()
+
+
+class InputError(ValueError):
+    """The input cannot be used. The message is one plain sentence that names the cause."""
+
+    def __init__(self, message: str, *fixes: Fix) -> None:
+        super().__init__(message)
+        self.fixes = fixes
+
+
+def quoted(names: Iterable[str], most: int = 5) -> str:
+    """Names for use in a sentence: “a”, “b” and 3 more."""
+    shown = [f"“{' '.join(name.split())}”" for name in names]
+    if len(shown) > most:
+        shown[most:] = [f"{len(shown) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def counted(count: float, noun: str) -> str:
+    """A count with its noun: 1 row, 1,200 rows."""
+    plural = "es" if noun.endswith("s") else "s"
+    return f"{count:,.0f} {noun}{'' if count == 1 else plural}"
