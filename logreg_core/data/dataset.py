@@ -1,15 +1,46 @@
 """A table with typed columns, and where it came from."""
 
+import difflib
 import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from logreg_core.notices import Notice
+from logreg_core.notices import InputError, Notice, quoted
 
 ColumnType = Literal["numeric", "categorical", "date", "text", "empty"]
+
+_DECIMAL = re.compile(r"[+-]?\d+\.\d*")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file. What is left at None is detected."""
+
+    # A space stands for any run of spaces and tabs.
+    separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+    # The row of the file that names the columns, counted from 1; 0 if there is none.
+    header_row: int | None = None
+    sheet: str | None = None
+    na_is_missing: bool | None = None
+    infinity_is_missing: bool = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a file was read: in a sentence, and as the options that were given or detected."""
+
+    sentence: str
+    options: ReadOptions
+    sheets: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +55,8 @@ class Dataset:
     table: pd.DataFrame
     digest: str
     notices: tuple[Notice, ...] = ()
+    # None for a table that came from no file.
+    reading: Reading | None = None
 
     @classmethod
     def from_table(cls, name: str, table: pd.DataFrame) -> "Dataset":
@@ -33,8 +66,13 @@ class Dataset:
         digest.update(pd.util.hash_pandas_object(table).to_numpy().tobytes())
         return cls(name, table, digest.hexdigest())
 
+    def column(self, name: str) -> pd.Series:
+        if name not in self.table.columns:
+            raise InputError(f"There is no column {quoted([name])}{hint(name, self.table.columns)}")
+        return self.table[name]
+
     def type_of(self, name: str) -> ColumnType:
-        column = self.table[name]
+        column = self.column(name)
         if column.isna().all():
             return "empty"
         if isinstance(column.dtype, pd.CategoricalDtype):
@@ -51,7 +89,31 @@ def level_name(value: object) -> str:
     return str(value)
 
 
+def level_key(text: str) -> str:
+    """Equal for two spellings of one level, which differ in case, in spaces or as 1 and 1.0 do."""
+    key = " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    return key.rstrip("0").rstrip(".") if _DECIMAL.fullmatch(key) else key
+
+
+def hint(wanted: str, known: Iterable[str]) -> str:
+    """The end of a sentence about an unknown name: the nearest known one, or else the choices."""
+    names = {level_key(name): name for name in known}
+    for near in difflib.get_close_matches(level_key(wanted), names, n=1, cutoff=0.7):
+        return f"; did you mean {quoted([names[near]])}?"
+    return f"; the choices are {quoted(names.values(), most=10)}."
+
+
+def row_list(numbers: Sequence[int] | pd.Index | NDArray[np.integer], most: int = 5) -> str:
+    """Row numbers for use in a sentence: rows 4, 9 and 12 more."""
+    shown = [str(number) for number in numbers[:most]]
+    if len(numbers) > most:
+        shown.append(f"{len(numbers) - most:,} more")
+    return f"rows {', '.join(shown[:-1])} and {shown[-1]}" if shown[1:] else f"row {shown[0]}"
+
+
 def as_levels(column: pd.Series) -> pd.Categorical:
     """Any column as categories, in sorted order: numbers by value, text by code point."""
+    if isinstance(column.array, pd.Categorical):
+        return column.array
     levels = pd.Categorical(column)
     return levels.rename_categories([level_name(value) for value in levels.categories])

@@ -1,6 +1,10 @@
 """What each column of a table is for."""
 
+from collections.abc import Iterable, Sequence
+
 from pydantic import BaseModel, ConfigDict
+
+from logreg_core.notices import Fix, quoted
 
 
 class Roles(BaseModel):
@@ -14,7 +18,7 @@ class Roles(BaseModel):
     categorical: tuple[str, ...] = ()
     # (column, level) pairs. For the target, the level is the multinomial baseline.
     references: tuple[tuple[str, str], ...] = ()
-    # These labels against the rest. Empty leaves the choice to `rows.select_rows`.
+    # These labels against the rest. Empty leaves the choice to `selection.select_rows`.
     positive: tuple[str, ...] = ()
     # Every label from lowest to highest, which makes the model ordinal.
     order: tuple[str, ...] = ()
@@ -26,3 +30,8 @@ class Roles(BaseModel):
 
     def but(self, **changes: object) -> "Roles":
         return Roles.model_validate(self.model_dump() | changes)
+
+
+def leave_out(names: Sequence[str], features: Iterable[str]) -> Fix:
+    kept = tuple(name for name in features if name not in names)
+    return Fix(f"Leave out {quoted(names, most=2)}", roles={"features": kept})
