@@ -1,0 +1,18 @@
+"""Array types, and how long arrays are cut into pieces."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+CACHED_NUMBERS = 2**15
+
+
+def chunks(count: int, width: int = 1, least: int = 1) -> Iterator[slice]:
+    """Slices of `count` items, each `width` numbers wide, that fit in the processor's cache."""
+    length = max(least, CACHED_NUMBERS // max(width, 1))
+    return (slice(first, first + length) for first in range(0, count, length))

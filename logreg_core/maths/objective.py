@@ -1,0 +1,206 @@
+"""J = mean log-loss + penalty / total weight, and its derivatives by the chain rule."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from logreg_core.maths.arrays import Floats, Ints, chunks
+from logreg_core.maths.design import Design, Positions, as_design
+from logreg_core.maths.likelihoods import Likelihood, Pulls
+from logreg_core.maths.penalty import Penalty, soft_threshold
+
+NO_PENALTY = Penalty()
+
+
+class Point(NamedTuple):
+    """Parameters, with what was computed on the way to their value."""
+
+    params: Floats
+    products: Floats  # (n, m)
+    value: float
+    pulls: Floats  # (n, m), times each row's share
+    intercept_gradient: Floats
+
+
+class Objective:
+    """What every optimizer minimizes.
+
+    `params` is flat: the (p, m) weights term by term, then the intercepts or cut points.
+    Row weights are frequencies; None counts each row once.
+    """
+
+    def __init__(
+        self,
+        design: Design | Floats,
+        labels: Ints,
+        likelihood: Likelihood,
+        penalty: Penalty = NO_PENALTY,
+        row_weights: Floats | None = None,
+    ) -> None:
+        self.design = as_design(design)
+        self.labels = np.asarray(labels, dtype=np.intp)
+        self.likelihood = likelihood
+        self.penalty = penalty
+        self.row_weights = None if row_weights is None else np.asarray(row_weights, dtype=float)
+        self.rows, self.terms = self.design.shape
+        self.total = float(self.rows if self.row_weights is None else self.row_weights.sum())
+        self.weight_count = self.terms * likelihood.columns
+        self.size = self.weight_count + likelihood.classes - 1 + likelihood.redundant
+        penalized = np.arange(self.size) < self.weight_count
+        self.ridge: Floats = penalized * (penalty.l2 / self.total)
+        self.lasso: Floats = penalized * (penalty.l1 / self.total)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each row's part of the total weight."""
+        if self.row_weights is None:
+            return np.full(self.rows, 1 / self.total)
+        return self.row_weights / self.total
+
+    @cached_property
+    def frequencies(self) -> Floats:
+        """Each class's part of the total weight."""
+        return np.bincount(self.labels, self.row_weights, self.likelihood.classes) / self.total
+
+    def start(self) -> Floats:
+        """Zero weights, and every class equally likely."""
+        return self.flat_model(np.ones(self.likelihood.classes))
+
+    def flat_model(self, frequencies: Floats) -> Floats:
+        """Zero weights, and class probabilities in these proportions."""
+        return self.pack(np.zeros(self.weight_count), self.likelihood.intercepts_for(frequencies))
+
+    def unpack(self, params: Floats) -> tuple[Floats, Floats]:
+        weights = params[: self.weight_count].reshape(self.terms, self.likelihood.columns)
+        return weights, params[self.weight_count :]
+
+    def pack(self, weights: Floats, intercepts: Floats) -> Floats:
+        return np.concatenate((weights, intercepts), axis=None, dtype=np.float64)
+
+    def positions(self, terms: Positions) -> Ints:
+        """Where the weights of these terms, and then the intercepts, are in params."""
+        columns = self.likelihood.columns
+        weights = np.asarray(terms, dtype=np.intp)[:, None] * columns + np.arange(columns)
+        return np.concatenate((weights.ravel(), np.arange(self.weight_count, self.size)))
+
+    def products(self, params: Floats) -> Floats:
+        return self.design.times(self.unpack(params)[0])
+
+    def value(self, params: Floats) -> float:
+        return float(self.values(params[None])[0])
+
+    def values(self, stack: Floats) -> Floats:
+        """J at each row of a (t, size) stack of parameters."""
+        return self.mean_losses(stack) + self.penalties(stack)
+
+    def penalties(self, params: Floats) -> Floats:
+        penalties: Floats = (params * params) @ self.ridge / 2
+        return penalties + np.abs(params) @ self.lasso if self.penalty.l1 else penalties
+
+    def mean_losses(self, stack: Floats) -> Floats:
+        """Like `values`, without the penalty. Cut points out of order give infinity."""
+        columns = self.likelihood.columns
+        weights = stack[:, : self.weight_count].reshape(len(stack), self.terms, columns)
+        means = np.zeros(len(stack))
+        for rows in chunks(self.rows, columns * min(len(stack), 16)):
+            design, labels, shares = self.design.take(rows), self.labels[rows], self.shares[rows]
+            for some in chunks(len(stack), 2 * len(labels) * columns):
+                count = len(weights[some])
+                side_by_side = weights[some].swapaxes(0, 1).reshape(self.terms, count * columns)
+                products = design.times(side_by_side).T.reshape(count, columns, -1).mT
+                losses = self.likelihood.losses(products, stack[some, self.weight_count :], labels)
+                with np.errstate(invalid="ignore"):  # an infinite loss on a row of no weight
+                    means[some] += losses @ shares
+        return np.where(np.isnan(means), np.inf, means)
+
+    def row_pulls(self, params: Floats) -> Pulls:
+        weights, intercepts = self.unpack(params)
+        return self.likelihood.pulls(self.design.times(weights), intercepts, self.labels)
+
+    def pulls(self, params: Floats) -> Floats:
+        """(n, m): the derivative of each row's own loss by its products; p - y if binary."""
+        return self.row_pulls(params).products
+
+    def gradient(self, params: Floats) -> Floats:
+        """Of the mean log-loss and the L2 part of the penalty. L1 is left to `settle`."""
+        pulls = self.row_pulls(params)
+        return self._chain(params, pulls.products * self.shares[:, None], self.shares @ pulls[1])
+
+    def _chain(self, params: Floats, pulls: Floats, intercept_gradient: Floats) -> Floats:
+        gradient = self.pack(self.design.transposed_times(pulls), intercept_gradient)
+        gradient += self.ridge * params
+        return gradient
+
+    def at(self, params: Floats, products: Floats | None = None) -> Point:
+        """The value and the pulls. Given the products, this does not read the design."""
+        products = self.products(params) if products is None else products
+        intercepts = params[self.weight_count :]
+        value = float(self.penalties(params))
+        pulls, intercept_gradient = np.empty(products.shape, order="F"), np.zeros(len(intercepts))
+        for rows in chunks(self.rows, 2 * products.shape[1], least=2048):
+            shares = self.shares[rows]
+            losses, own = self.likelihood.losses_and_pulls(
+                products[rows], intercepts, self.labels[rows]
+            )
+            value += float(shares @ losses)
+            np.multiply(own.products, shares[:, None], out=pulls[rows])
+            intercept_gradient += shares @ own.intercepts
+        return Point(params, products, value, pulls, intercept_gradient)
+
+    def gradient_at(self, point: Point) -> Floats:
+        return self._chain(point.params, point.pulls, point.intercept_gradient)
+
+    def settle(self, moved: Floats, params: Floats, rate: float | Floats) -> Floats:
+        """Finish a step from `params`: L1 shrinks the weights, and cut points stay in order."""
+        if self.penalty.l1:
+            moved = soft_threshold(moved, rate * self.lasso)
+        first = self.weight_count
+        moved[first:] = self.likelihood.restrain(moved[first:], params[first:])
+        return moved
+
+    def steepest(self, params: Floats, gradient: Floats) -> Floats:
+        """The smallest subgradient of J, which is zero at the optimum and nowhere else."""
+        if not self.penalty.l1:
+            return gradient
+        at_zero = soft_threshold(gradient, self.lasso)
+        return np.where(params == 0, at_zero, gradient + self.lasso * np.sign(params))
+
+    def take(self, positions: Positions | slice, row_weights: Floats | None = None) -> "Objective":
+        """These rows, with the same penalty per unit of weight, so they estimate the same J."""
+        labels = self.labels[positions]
+        if row_weights is None and self.row_weights is not None:
+            row_weights = self.row_weights[positions]
+        total = len(labels) if row_weights is None else float(row_weights.sum())
+        penalty = replace(self.penalty, strength=self.penalty.strength * total / self.total)
+        return Objective(self.design.take(positions), labels, self.likelihood, penalty, row_weights)
+
+    def keep(self, terms: Positions) -> "Objective":
+        """The model with only these design columns."""
+        if np.array_equal(terms, np.arange(self.terms)):
+            return self
+        return self.with_design(self.design.keep(terms))
+
+    def with_design(self, design: Design | Floats) -> "Objective":
+        return Objective(design, self.labels, self.likelihood, self.penalty, self.row_weights)
+
+    def with_penalty(self, penalty: Penalty) -> "Objective":
+        return Objective(self.design, self.labels, self.likelihood, penalty, self.row_weights)
+
+    def moments(self) -> Floats:
+        """(p + 1, p + 1): the mean products of a column of ones and the design's columns."""
+        moments = np.ones((self.terms + 1, self.terms + 1))
+        moments[0, 1:] = moments[1:, 0] = self.design.transposed_times(self.shares[:, None])[:, 0]
+        moments[1:, 1:] = self.design.gram(self.shares)
+        return moments
+
+    def stable_rate(self) -> float | None:
+        """Below this rate every step of plain descent lowers J: 2 over its greatest curvature.
+
+        None for an ordinal model, whose curvature grows without limit as cut points meet.
+        """
+        if self.likelihood.steepest_bend is None:
+            return None
+        greatest = float(np.linalg.eigvalsh(self.moments())[-1])
+        return 2 / (self.likelihood.steepest_bend * greatest + self.penalty.l2 / self.total)
