@@ -95,12 +95,12 @@ def level_key(text: str) -> str:
     return key.rstrip("0").rstrip(".") if _DECIMAL.fullmatch(key) else key
 
 
-def hint(wanted: str, known: Iterable[str]) -> str:
+def hint(wanted: str, known: Iterable[str], choices: str = "the choices are") -> str:
     """The end of a sentence about an unknown name: the nearest known one, or else the choices."""
     names = {level_key(name): name for name in known}
     for near in difflib.get_close_matches(level_key(wanted), names, n=1, cutoff=0.7):
         return f"; did you mean {quoted([names[near]])}?"
-    return f"; the choices are {quoted(names.values(), most=10)}."
+    return f"; {choices} {quoted(names.values(), most=10)}."
 
 
 def row_list(numbers: Sequence[int] | pd.Index | NDArray[np.integer], most: int = 5) -> str:

@@ -1,0 +1,185 @@
+"""Delimited text to cells."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from logreg_core.data.dataset import ReadOptions, row_list
+from logreg_core.data.reading import limits
+from logreg_core.data.reading.cells import Cells, numbered, take, where
+from logreg_core.notices import InputError, Notice, counted, quoted
+
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+
+_SAMPLE_LINES = 200
+# Rows of an unusual length are parsed one by one; a file with this many is no table.
+_MOST_ODD_ROWS = 100_000
+_EXCEL_SEPARATOR = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
+_OTHER_FORMAT = re.compile(r"""\s*(?:\[\s*[\[{]|\{\s*"|<[?!]|<html|<table|\{\\rtf)""", re.I)
+_UNCLOSED_QUOTE = "a quotation mark opens a cell and is never closed"
+
+
+def read_delimited(data: bytes, options: ReadOptions) -> tuple[Cells, ReadOptions, list[Notice]]:
+    """The cells, the options with the encoding and separator filled in, and any doubts."""
+    data, encoding = _as_utf8(data, options.encoding)
+    lines = _first_lines(data)
+    if not any(map(str.strip, lines)) and not data.strip():
+        raise InputError("The file is empty.")
+    if _OTHER_FORMAT.match("".join(lines[:2])):
+        raise InputError("The file holds JSON or markup, not a table; save it as CSV or Excel.")
+    dialect = _dialect(lines, options.separator)
+    try:
+        data = _without_padding(data, lines, dialect)
+        cells = _parse(data, dialect)
+    except (csv.Error, pa.ArrowInvalid) as error:
+        raise InputError(
+            f"The file cannot be split into rows: a row is too long, or {_UNCLOSED_QUOTE}."
+        ) from error
+    found = replace(options, encoding=encoding, separator=dialect["delimiter"])
+    return cells, found, _cells_over_several_lines(data, cells, dialect["quotechar"])
+
+
+def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    import chardet
+
+    # The whole file is examined: its only accent may be in the last row.
+    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+    if encoding is None:
+        raise InputError(
+            "The file is not text, a workbook or Parquet; if it is compressed, unpack it first."
+        )
+    try:
+        encoding = codecs.lookup(encoding).name
+        if encoding != "ascii" or not data.isascii():
+            data = data.decode(encoding).encode()
+    except LookupError:
+        raise InputError(f"{quoted([encoding])} is not the name of a text encoding.") from None
+    except UnicodeError:
+        raise InputError(f"The file is not valid {encoding} text; save it as UTF-8.") from None
+    # Old DOS programs end a file with Ctrl-Z.
+    return data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\0"), encoding
+
+
+def _first_lines(data: bytes) -> list[str]:
+    text = io.TextIOWrapper(io.BytesIO(data[: limits.MEGABYTE]), "utf-8", "ignore")
+    return list(islice(text, _SAMPLE_LINES))
+
+
+def _dialect(lines: list[str], separator: str | None) -> dict[str, Any]:
+    """Arguments for the csv module."""
+    import clevercsv  # Slow to import, and not needed until a file arrives.
+
+    if declared := _EXCEL_SEPARATOR.match(lines[0]):
+        separator = separator or declared[1]
+    if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n\0'):
+        raise InputError("The separator must be one plain character, such as a comma or a tab.")
+    rows = [line for line in lines if line.strip() and not line.startswith("#")]
+    count = max(5, int(np.searchsorted(np.cumsum([len(row) for row in rows]), 10_000)))
+    sample = "".join(rows[:count])[:100_000].replace("\0", "")
+    found = clevercsv.Detector().detect(sample or "\n", [separator] if separator else SEPARATORS)
+    found = found or clevercsv.dialect.SimpleDialect("", "", "")
+    delimiter = separator or found.delimiter or ","
+    return {
+        "delimiter": delimiter,
+        "quotechar": "'" if found.quotechar == "'" != delimiter else '"',
+        "escapechar": "\\" if found.escapechar == "\\" != delimiter else None,
+    }
+
+
+def _without_padding(data: bytes, lines: list[str], dialect: dict[str, Any]) -> bytes:
+    """Remove the spaces that line columns up, where they would hide a separator or a quote."""
+    if dialect["delimiter"] == " ":
+        data = re.sub(rb"  +", b" ", data.replace(b"\t", b" "))
+        return re.sub(rb" ?(\r\n?|\n) ?", b"\n", data).strip(b" ")
+    delimiter, quote = dialect["delimiter"], dialect["quotechar"]
+    cells = (cell for row in csv.reader(lines, **dialect) for cell in row)
+    if any(cell.startswith(" ") and cell.lstrip().startswith(quote) for cell in cells):
+        return re.sub(f"(?<={re.escape(delimiter)}) +(?={quote})".encode(), b"", data)
+    return data
+
+
+def _parse(data: bytes, dialect: dict[str, Any]) -> Cells:
+    """Arrow reads the rows of the usual length; the few others are put back in their places."""
+    lengths = Counter(len(row) for row in csv.reader(_first_lines(data), **dialect) if row)
+    width = max(lengths, key=lambda length: lengths[length] * length, default=1)
+    limits.check_shape(max(data.count(b"\n"), 1), width, limits.MOST_CELLS)
+    odd: dict[int, str] = {}
+
+    def keep_for_later(row: pyarrow.csv.InvalidRow) -> str:
+        odd[row.number - 1] = row.text
+        return "skip" if len(odd) <= _MOST_ODD_ROWS else "error"
+
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            # Arrow knows the number of an odd row only when it reads on one thread.
+            pyarrow.csv.ReadOptions(
+                column_names=numbered(width), use_threads=False, block_size=4 * limits.MEGABYTE
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=dialect["delimiter"],
+                quote_char=dialect["quotechar"],
+                escape_char=dialect["escapechar"] or False,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=keep_for_later,
+            ),
+            pyarrow.csv.ConvertOptions(default_column_type=pa.string(), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        if len(odd) <= _MOST_ODD_ROWS:
+            raise
+        raise InputError(
+            f"More than {_MOST_ODD_ROWS:,} rows do not have the usual {counted(width, 'cell')}; "
+            "check the separator."
+        ) from None
+    usual = Cells(table, np.full(len(table), width, dtype=np.int32))
+    if not odd:
+        return usual
+    rows = [next(csv.reader([text], **dialect), [""]) for text in odd.values()]
+    limits.check_shape(len(usual) + len(rows), max(map(len, rows)), limits.MOST_CELLS)
+    return _interleaved(usual, Cells.from_rows(rows), list(odd))
+
+
+def _interleaved(usual: Cells, odd: Cells, odd_positions: list[int]) -> Cells:
+    names = numbered(max(usual.table.num_columns, odd.table.num_columns))
+    padded = [
+        pa.table(
+            part.table.columns + [pa.repeat("", len(part))] * (len(names) - part.table.num_columns),
+            names=names,
+        )
+        for part in (usual, odd)
+    ]
+    is_odd = np.zeros(len(usual) + len(odd), dtype=bool)
+    is_odd[odd_positions] = True
+    order = np.where(is_odd, len(usual) + np.cumsum(is_odd), np.cumsum(~is_odd)) - 1
+    widths = np.concatenate([usual.widths, odd.widths])
+    return Cells(take(pa.concat_tables(padded), order), widths[order])
+
+
+def _cells_over_several_lines(data: bytes, cells: Cells, quote: str) -> list[Notice]:
+    """A stray quotation mark swallows the rows after it, which must not pass in silence."""
+    if quote.encode() not in data or data.count(b"\n", 0, -1) < len(cells):
+        return []
+    found = [where(pc.match_substring(column, "\n")) for column in cells.table.columns]
+    numbers = np.unique(np.concatenate(found)) + 1
+    if not len(numbers):
+        return []
+    last_cell = cells.table.column(int(cells.widths[-1]) - 1)[-1].as_py()
+    if "\n" in last_cell and not data[-100:].rstrip().endswith(quote.encode()):
+        raise InputError(f"In row {len(cells)}, {_UNCLOSED_QUOTE}.")
+    message = (
+        f"Quoted text runs over several lines in {row_list(numbers)}, and is read as one cell; "
+        "if that is not meant, look there for a stray quotation mark."
+    )
+    return [Notice("ambiguous", message)]

@@ -1,0 +1,39 @@
+"""How people write a missing value, a number and a date. The patterns suit both re and RE2."""
+
+import re
+
+# Missing in any column. Case counts: Na is sodium and Nan is a name.
+MISSING = frozenset(
+    {"", "?", ".", "NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "NaN", "nan", "NAN", "NaT"}
+    | {"NULL", "null", "Null", "(null)", "<NA>", "\\N", "#N/A", "#NA", "#NV", "#DIV/0!"}
+    | {"#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
+)
+# Missing among numbers or dates, in any case; elsewhere these are levels like any other.
+NO_NUMBER = frozenset(
+    {token.lower() for token in MISSING}
+    | {"-", "--", "–", "—", "..", "...", "*", "none", "nil", "missing", "unknown", "n.d.", "k.a."}
+    | {"not available", "not applicable", "(blank)"}
+)
+
+SPACE = "[ \u00a0\u202f\u2009]"
+CURRENCY = "(?:[A-Z]{0,2}[$]|[€£¥₹₩₽₺₪¢]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|kr[.]?|zł|Kč)"
+DATE = (
+    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?"
+    r"|\d\d?[- ][A-Za-z]{3,9}[- ,]+\d\d(?:\d\d)?|[A-Za-z]{3,9}\.? \d\d?,? \d{4})"
+    r"(?:,?[ T]\d\d?:\d\d.*)?"
+)
+
+_AROUND = f"(?:[-+−–(']|{CURRENCY}|{SPACE})*"
+_FIGURE = re.compile(
+    f"{DATE}|{_AROUND}[.,]?\\d(?:[\\d.,'’]|{SPACE})*(?:[eE][-+]?\\d+)?(?:[%)]|{_AROUND})"
+    "|[-+]?(?i:inf|infinity)"
+)
+
+
+def is_figure(cell: str) -> bool:
+    """Whether a trimmed cell looks like a number or a date, in any spelling."""
+    return len(cell) < 60 and _FIGURE.fullmatch(cell) is not None
+
+
+def is_word(cell: str) -> bool:
+    return cell.lower() not in NO_NUMBER and not is_figure(cell)
