@@ -1,0 +1,48 @@
+"""Logistic Regression Explorer. Start it with `streamlit run app.py`."""
+
+import streamlit as st
+
+from pages.ui.server import ROUTES, lifespan
+
+TOOLS = {
+    "train": ("Train", "play_circle"),
+    "data": ("Data", "table"),
+    "compare": ("Compare", "compare_arrows"),
+    "evaluate": ("Evaluate", "grid_view"),
+    "explain": ("Explain", "lightbulb"),
+    "predict": ("Predict", "output"),
+}
+LESSONS = {
+    "line": "Why not a straight line",
+    "sigmoid": "The sigmoid",
+    "boundary": "The boundary by hand",
+    "loss": "The loss",
+    "descent": "Gradient descent",
+    "overfitting": "Overfitting",
+    "evaluation": "Judging a classifier",
+    "multiclass": "More than two classes",
+}
+
+
+def main() -> None:
+    # The server starts listening while this is still being imported.
+    from pages.ui.shell import show
+
+    tools = [
+        st.Page(
+            f"pages/{name}.py",
+            title=title,
+            icon=f":material/{icon}:",
+            url_path=name,
+            default=name == "train",
+        )
+        for name, (title, icon) in TOOLS.items()
+    ]
+    lessons = [
+        st.Page(f"pages/lessons/{name}.py", title=f"{number} · {title}", url_path=f"learn-{name}")
+        for number, (name, title) in enumerate(LESSONS.items(), 1)
+    ]
+    show(st.navigation({"": tools, "Learn": lessons}, position="top"), lessons)
+
+
+app = st.App(main, routes=ROUTES, lifespan=lifespan)

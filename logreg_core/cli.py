@@ -1,0 +1,229 @@
+"""The `logreg` command. Each subcommand imports what it needs, so that it starts quickly."""
+
+import json
+import re
+import runpy
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from logreg_core import __version__
+from logreg_core.files import atomic_file
+from logreg_core.notices import InputError, counted, quoted
+
+if TYPE_CHECKING:
+    from logreg_core.data.dataset import Dataset
+
+INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT = click.Path(dir_okay=False, path_type=Path)
+READING = {
+    "separator": click.option("--separator", help="The delimiter, if it is not detected."),
+    "decimal": click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    "encoding": click.option("--encoding", help="The text encoding, such as cp1252."),
+    "header_row": click.option(
+        "--header-row", type=click.IntRange(0), help="Its row number; 0 for none."
+    ),
+    "sheet": click.option("--sheet", help="The sheet of a workbook."),
+    "na_is_missing": click.option(
+        "--na-missing/--na-level", "na_is_missing", default=None, help="What NA means."
+    ),
+    "infinity_is_missing": click.option(
+        "--infinity-missing", "infinity_is_missing", is_flag=True, help="Read inf as missing."
+    ),
+}
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(READING.values()):
+        command = option(command)
+    return command
+
+
+@click.group(invoke_without_command=True)
+@click.version_option(__version__)
+@click.pass_context
+def logreg(context: click.Context) -> None:
+    """Logistic Regression Explorer. With no command, it starts the app."""
+    if context.invoked_subcommand is None:
+        context.invoke(app, flags=())
+
+
+@logreg.command(context_settings={"ignore_unknown_options": True})
+@click.argument("flags", nargs=-1, type=click.UNPROCESSED)
+def app(flags: Sequence[str]) -> None:
+    """Start the app. FLAGS go to `streamlit run`."""
+    package = Path(__file__).parent
+    # A wheel has the app inside the package, and a checkout beside it.
+    script = package / "app" / "app.py" if (package / "app").is_dir() else package.parent / "app.py"
+    sys.argv = ["streamlit", "run", str(script), *flags]
+    runpy.run_module("streamlit", run_name="__main__")
+
+
+@logreg.command()
+@click.argument("file", type=INPUT)
+@click.option("--target", help="The column to predict. [default: a suggestion]")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@reading_options
+def inspect(file: Path, target: str | None, as_json: bool, **options: Any) -> None:
+    """Show how FILE is read, and audit it."""
+    from logreg_core.export.summary import table_as_json, table_as_text
+    from logreg_core.workflow import survey
+
+    dataset = _read(file, options)
+    found = dataset, *survey(dataset, target)
+    _print(json.dumps(table_as_json(*found), indent=1) if as_json else table_as_text(*found))
+
+
+@logreg.command()
+@click.argument("file", type=INPUT)
+@click.option("--target", required=True, help="The column to predict.")
+@click.option(
+    "--feature", "features", multiple=True, help="A column to use. [default: every usable one]"
+)
+@click.option("--categorical", multiple=True, help="A numeric column to read as categories.")
+@click.option(
+    "--reference", multiple=True, metavar="COL=LEVEL", help="A reference level or baseline class."
+)
+@click.option("--positive", multiple=True, help="A positive class, against the rest.")
+@click.option("--order", multiple=True, help="Each class, lowest first, for an ordinal model.")
+@click.option("--cut", type=float, help="Make two classes of a numeric target at this value.")
+@click.option("--weights", help="A column of frequency weights.")
+@click.option("--group", help="A column whose groups stay on one side of the split.")
+@click.option("--time", help="A column of dates or numbers; the latest rows are the test rows.")
+@click.option("--missing", help="impute or drop. [default: impute]")
+@click.option("--degree", type=int, help="The polynomial degree. [default: 1]")
+@click.option("--no-scale", "scale", flag_value=False, default=True, help="Do not standardize.")
+@click.option("--balanced", is_flag=True, help="Weight the classes equally.")
+@click.option("--penalty", help="none, l2, l1, elastic-net or firth. [default: l2]")
+@click.option("--strength", metavar="LAMBDA|auto", help="1/C; auto cross-validates. [default: 1]")
+@click.option("--l1-ratio", type=float, help="The elastic net's share of L1. [default: 0.5]")
+@click.option(
+    "--optimizer", default="exact", help="exact, gd, sgd, momentum, adam, newton or coordinate."
+)
+@click.option("--learning-rate", type=float, help="[default: the optimizer's own]")
+@click.option("--steps", type=int, help="[default: 1000]")
+@click.option("--batch-size", type=int, help="For sgd. [default: 32]")
+@click.option("--momentum", type=float, help="For momentum. [default: 0.9]")
+@click.option("--test-size", type=float, help="0 fits on all rows. [default: 0.3]")
+@click.option("--seed", type=int, help="[default: 42]")
+@click.option(
+    "--no-stratify",
+    "stratify",
+    flag_value=False,
+    default=True,
+    help="Split without regard to class.",
+)
+@click.option(
+    "--threshold", type=click.FloatRange(0, 1), default=0.5, help="For two classes. [default: 0.5]"
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--save", type=OUTPUT, help="Write the model to this JSON file.")
+@click.option("--report", type=OUTPUT, help="Write an HTML report to this file.")
+@reading_options
+def fit(file: Path, as_json: bool, save: Path | None, report: Path | None, **options: Any) -> None:
+    """Fit a model to FILE and print it."""
+    from logreg_core.data.roles import Roles
+    from logreg_core.data.suggest import suggest_roles
+    from logreg_core.export.summary import fit_as_json, fit_as_text
+    from logreg_core.model.spec import Spec
+    from logreg_core.workflow import Study
+
+    _check_distinct(file, save, report)
+    tune, watched = options["strength"] == "auto", options["optimizer"] != "exact"
+    options |= {"strength": None} if tune else {}
+    options |= {} if watched else {"optimizer": None}
+    spec = Spec().but(**_given(options, list(Spec.model_fields)))
+    if tune and not spec.has_strength:
+        raise InputError(f"--strength auto has nothing to tune with --penalty {spec.penalty}.")
+    if watched and spec.penalty == "firth":
+        raise InputError("Firth's method needs --optimizer exact.")
+
+    dataset = _read(file, options)
+    references = [_reference(pair, dataset) for pair in options["reference"]]
+    roles = suggest_roles(
+        dataset, references=references, **_given(options, list(Roles.model_fields))
+    )
+    study = Study(dataset, roles, spec, watched, options["threshold"])
+    study = study.tuned() if tune else study
+    result = json.dumps(fit_as_json(study), indent=1) if as_json else fit_as_text(study)
+    if report:
+        from logreg_core.export.report import report_html
+
+        with atomic_file(report) as output:
+            output.write(report_html(study))
+    if save:
+        study.model.save(save)
+    _print(result)
+
+
+@logreg.command()
+@click.argument("model_file", metavar="MODEL.json", type=INPUT)
+@click.argument("file", type=INPUT)
+@click.option("--output", type=OUTPUT, help="The CSV file to write. [default: standard output]")
+@reading_options
+def predict(model_file: Path, file: Path, output: Path | None, **options: Any) -> None:
+    """Write the rows of FILE with their predictions."""
+    from logreg_core.data.reading import ReadOptions
+    from logreg_core.data.writing import write_csv
+    from logreg_core.model.model import Model
+    from logreg_core.model.scoring import score_file
+
+    _check_distinct(model_file, file, output)
+    scored = score_file(
+        Model.load(model_file), file, options=ReadOptions(**_given(options, list(READING)))
+    )
+    if output is None:
+        write_csv(scored.table, sys.stdout.buffer)
+    else:
+        with atomic_file(output) as sink:
+            write_csv(scored.table, sink)
+        _print(f"Wrote {counted(len(scored.table), 'row')} to {output}.", err=True)
+    for notice in scored.notices:
+        _print(f"Note: {notice.message}", err=True)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        logreg.main(arguments, "logreg", standalone_mode=False)
+    except (InputError, click.ClickException) as error:
+        cause = error.format_message() if isinstance(error, click.ClickException) else str(error)
+        _print(" ".join(cause.split()), err=True)
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(130)
+
+
+def _print(message: str, err: bool = False) -> None:
+    """Control characters in a table must not reach the terminal as commands."""
+    inert = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", message)
+    encoding = (sys.stderr if err else sys.stdout).encoding
+    click.echo(inert.encode(encoding, "replace").decode(encoding), err=err)
+
+
+def _given(options: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    return {name: options[name] for name in names if options.get(name) is not None}
+
+
+def _read(file: Path, options: dict[str, Any]) -> "Dataset":
+    from logreg_core.data.reading import ReadOptions, read_table
+
+    return read_table(file, options=ReadOptions(**_given(options, list(READING))))
+
+
+def _reference(pair: str, dataset: "Dataset") -> tuple[str, str]:
+    """Names and levels may hold an equals sign themselves."""
+    for name in dataset.table.columns:
+        if pair.startswith(f"{name}="):
+            return name, pair.removeprefix(f"{name}=")
+    raise InputError(
+        f"--reference needs COL=LEVEL with a column of the file, not {quoted([pair])}."
+    )
+
+
+def _check_distinct(*paths: Path | None) -> None:
+    given = [path.resolve() for path in paths if path]
+    if repeated := [path for path in given if given.count(path) > 1]:
+        raise InputError(f"{repeated[0].name} is named twice, and would be overwritten.")

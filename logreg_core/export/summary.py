@@ -1,0 +1,166 @@
+"""A study in words and tables, for the terminal, the report and JSON."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from logreg_core.analysis.coefficients import Coefficients
+from logreg_core.analysis.predictions import REPORT_COLUMNS, classification_report
+from logreg_core.data.dataset import Dataset
+from logreg_core.data.roles import Roles
+from logreg_core.maths.optimizers import OPTIMIZERS
+from logreg_core.model.model import Model
+from logreg_core.model.spec import PENALTY_LABELS
+from logreg_core.notices import Notice, counted, quoted
+from logreg_core.workflow import Study
+
+INFERENCE_HEADINGS = {
+    "class": "class",
+    "term": "term",
+    "estimate": "estimate",
+    "std_err": "standard error",
+    "z": "z",
+    "p": "p",
+    "odds_ratio": "odds ratio",
+    "or_low": "95% low",
+    "or_high": "95% high",
+}
+
+
+def describe(model: Model) -> str:
+    """What a model predicts and how it was fitted."""
+    spec, target = model.spec, quoted([model.roles.target])
+    outcome = {
+        "binary": f"{quoted(model.classes[1:])} (the positive class) against {quoted(model.classes[:1])}",
+        "multinomial": counted(len(model.classes), "class"),
+        "ordinal": " < ".join(model.classes),
+    }[model.family]
+    penalty = f"{PENALTY_LABELS[spec.penalty]} with λ = {spec.strength:g}"
+    penalty = {"none": "no penalty", "firth": "Firth's method"}.get(spec.penalty, penalty)
+    how = (
+        "The optimum"
+        if model.source == "optimum"
+        else f"A run of {OPTIMIZERS[spec.optimizer].label.lower()}"
+    )
+    return (
+        f"{model.family.capitalize()} model of {target}: {outcome}. "
+        f"{how} on {counted(model.rows_used, 'row')}, at degree {spec.degree}, {penalty}."
+    )
+
+
+def coefficient_table(coefficients: Coefficients, wald: pd.DataFrame | None = None) -> pd.DataFrame:
+    """With readable headings, and without the columns that do not apply."""
+    if wald is None:
+        wald = coefficients.wald_table() if coefficients.has_errors else coefficients.table
+    cut = wald["role"] == "cutpoint"
+    table = wald.assign(term=wald["term"].mask(cut, "cut point " + wald["term"]))
+    table = table[[name for name in INFERENCE_HEADINGS if name in table]]
+    return table.dropna(axis=1, how="all").rename(columns=INFERENCE_HEADINGS)
+
+
+def confusion_table(confusion: np.ndarray, classes: tuple[str, ...]) -> pd.DataFrame:
+    actual = pd.Index(classes, name="actual")
+    return pd.DataFrame(confusion, actual, [f"predicted {name}" for name in classes])
+
+
+def as_text(table: pd.DataFrame) -> pd.DataFrame:
+    """Numbers as a reader wants them, and nothing where there is none."""
+
+    def cell(value: Any, heading: str) -> str:
+        if not isinstance(value, float):
+            return str(value)
+        if np.isnan(value):
+            return ""
+        if heading == "support" or heading.startswith("predicted "):
+            return f"{value:,.0f}" if value.is_integer() else f"{value:,.1f}"
+        return f"{value:.3f}" if heading in REPORT_COLUMNS else f"{value:.6g}"
+
+    cells = [
+        [cell(v, str(h)) for v, h in zip(row, table, strict=True)]
+        for row in table.itertuples(index=False)
+    ]
+    return pd.DataFrame(cells, table.index, table.columns)
+
+
+def fit_as_text(study: Study) -> str:
+    fit, source = study.fit, study.sources[0]
+    classes = fit.model.classes
+    confusion = study.predictions(source).confusion(study.threshold)
+    state = "converged" if fit.converged else "not converged"
+    sections = [
+        f"{describe(fit.model)}\nLog-likelihood {fit.log_likelihood:.4f}, {state}.",
+        f"{study.coefficients.basis}\n{as_text(coefficient_table(study.coefficients)).to_string(index=False)}",
+        f"Confusion matrix, {source} rows\n{as_text(confusion_table(confusion, classes)).to_string()}",
+        f"Report, {source} rows\n{as_text(classification_report(confusion, classes)).to_string()}",
+        notices_as_text(study.notices),
+    ]
+    return "\n\n".join(filter(None, sections))
+
+
+def notices_as_text(notices: list[Notice]) -> str:
+    return "\n".join(f"Note: {notice.message}" for notice in notices)
+
+
+def fit_as_json(study: Study) -> dict[str, Any]:
+    fit, table = study.fit, study.coefficients.table
+    table = table.astype(object).where(table.notna(), None)
+    cut = table["role"] == "cutpoint"
+    return {
+        "family": fit.model.family,
+        "classes": fit.model.classes,
+        "rows_used": fit.model.rows_used,
+        "converged": fit.converged,
+        "log_likelihood": fit.log_likelihood,
+        "coefficients": table.loc[~cut, ["term", "class", "estimate", "std_err"]].to_dict(
+            "records"
+        ),
+        "basis": study.coefficients.basis,
+        "strength": study.spec.elastic_net.strength,
+        "cutpoints": table.loc[cut, ["estimate", "std_err"]].to_dict("records"),
+        "test": study.test and _test_as_json(study),
+        "notices": _notices_as_json(study.notices),
+    }
+
+
+def table_as_json(dataset: Dataset, roles: Roles, notices: list[Notice]) -> dict[str, Any]:
+    columns = [
+        {
+            "name": name,
+            "type": dataset.type_of(name),
+            "missing": int(dataset.table[name].isna().sum()),
+            "used": name in roles.features,
+        }
+        for name in dataset.table.columns
+    ]
+    return {
+        "rows": len(dataset.table),
+        "target": roles.target,
+        "columns": columns,
+        "notices": _notices_as_json(notices),
+    }
+
+
+def table_as_text(dataset: Dataset, roles: Roles, notices: list[Notice]) -> str:
+    columns = pd.DataFrame(table_as_json(dataset, roles, notices)["columns"])
+    columns["used"] = np.where(columns["used"], "feature", "no")
+    columns.loc[columns["name"] == roles.target, "used"] = "target"
+    heading = f"{dataset.name}: {counted(len(dataset.table), 'row')}. {dataset.reading.sentence if dataset.reading else ''}"
+    return "\n\n".join(
+        filter(None, [heading, columns.to_string(index=False), notices_as_text(notices)])
+    )
+
+
+def _test_as_json(study: Study) -> dict[str, Any]:
+    confusion = study.predictions("test").confusion(study.threshold)
+    report = classification_report(confusion, study.rows.classes)
+    rows = zip(report.index, report.to_dict("records"), strict=True)
+    whole = (confusion == confusion.round()).all()
+    return {
+        "confusion": (confusion.astype(int) if whole else confusion).tolist(),
+        "report": {name: row["f1-score"] if np.isnan(row["recall"]) else row for name, row in rows},
+    }
+
+
+def _notices_as_json(notices: list[Notice]) -> list[dict[str, Any]]:
+    return [{"kind": n.kind, "columns": n.columns, "message": n.message} for n in notices]

@@ -1,0 +1,66 @@
+"""Compare: race runs against each other, and choose settings by cross-validation."""
+
+import streamlit as st
+
+from logreg_core.analysis.validation import FOLDS, Curve, coefficient_path
+from logreg_core.figures.explanation import path_panel, validation_panel
+from logreg_core.model.spec import PENALTY_LABELS
+from pages.ui import state
+from pages.ui.charts import chart, csv_button
+from pages.ui.notices import explained_errors
+from pages.ui.race import chosen_entrants, entrant_editor, show_race
+
+# Rows times weights, above which cross-validating λ waits to be asked for.
+QUICK_CELLS = 1_000_000
+
+
+def offer(curve: Curve, name: str, **also: object) -> None:
+    choices = {
+        "Use the best": curve.best,
+        "Use the simplest within one standard error": curve.simplest,
+    }
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for words, value in choices.items():
+            settings = {curve.setting: value, **also}
+            st.button(f"{words}: {name} {value:g}", on_click=state.change_spec, kwargs=settings)
+        csv_button(curve.table, f"cross-validation-{curve.setting}")
+
+
+def requested(label: str, about: object) -> bool:
+    """A button whose answer stays until the question changes."""
+    if st.session_state.get(label) != about and st.button(label):
+        st.session_state[label] = about
+    return st.session_state.get(label) == about
+
+
+study = state.study()
+race, validate = st.tabs(["Race", "Cross-validate"], key="compare-tab", on_change="rerun")
+
+if race.open:
+    with race:
+        entrants = chosen_entrants()
+        with explained_errors("race"):
+            show_race(study, entrants)
+        entrant_editor(study.spec, entrants)
+
+if validate.open:
+    with validate:
+        penalized = study.penalized
+        problem, penalty = penalized.problem, penalized.spec.penalty
+        st.caption(
+            f"{FOLDS} folds of the training rows, each with its own preparation and an exact fit. "
+            f"The test rows are not used. Bars are one standard error; λ is for {PENALTY_LABELS[penalty]}."
+        )
+        table = (study.dataset.digest, study.roles)
+        quick = len(problem.rows) * problem.objective.size <= QUICK_CELLS
+        if quick or requested("Cross-validate λ", (*table, study.spec.degree)):
+            curve = study.strength_curve()
+            path = penalized.but(strength=1.0).exact("path", lambda: coefficient_path(problem))
+            panels = validation_panel(curve, penalized.spec.strength), path_panel(path)
+            chart(*panels, key="strengths", height=380)
+            offer(curve, "λ =", penalty=penalty)
+        if requested("Cross-validate the degree", table):
+            with explained_errors("degree"):
+                curve = study.degree_curve()
+                chart(validation_panel(curve, study.spec.degree), key="degrees", height=320)
+                offer(curve, "degree")

@@ -1,0 +1,97 @@
+"""Evaluate: how well the model predicts."""
+
+import streamlit as st
+
+from logreg_core.analysis.scores import ranked_classes, score_table
+from logreg_core.figures.evaluation import calibration_panel, histogram_panel, sweep_panels
+from pages.ui import state
+from pages.ui.charts import chart, show_rows, show_table
+from pages.ui.controls import model_heading, threshold_slider
+from pages.ui.performance import show_confusion, threshold_picker
+from pages.ui.text import plain
+
+MOST_LISTED = 500
+
+study = state.study()
+model_heading("Evaluate", study)
+classes = study.rows.classes
+
+with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    source = st.segmented_control(
+        "Rows",
+        [*study.sources, "cross-validated"],
+        default=study.sources[0],
+        format_func=str.capitalize,
+        required=True,
+        key=f"source-{study.sources[0]}",
+        help="Cross-validated: each training row, predicted by a model fitted without it.",
+    )
+    if len(classes) == 2:
+        threshold_slider(study)
+        threshold_picker(study)
+
+predictions = study.predictions(source)
+commonest = int(study.train.class_counts.argmax())
+baseline = predictions.class_counts[commonest] / predictions.class_counts.sum()
+
+
+def open_cell(actual: float, predicted: float) -> None:
+    st.session_state.update(
+        {"actual": actual, "predicted": predicted, "evaluate-tab": "Rows in a cell"}
+    )
+
+
+show_confusion(
+    predictions,
+    study.threshold,
+    state.inputs().positive_first,
+    f"{source.capitalize()} rows. Always predicting {plain(classes[commonest])}, the majority "
+    f"class, has an accuracy of {baseline:.3f}.",
+    open_cell,
+)
+
+curves, scores, calibration, cell = st.tabs(
+    ["Curves", "Scores", "Calibration", "Rows in a cell"], key="evaluate-tab", on_change="rerun"
+)
+if curves.open:
+    with curves:
+        sweeps, confusion = study.sweeps(source), predictions.confusion(study.threshold)
+        panels = sweep_panels(predictions, sweeps, confusion) if sweeps else []
+        chart(*panels, histogram_panel(predictions, study.threshold), key="curves", height=310)
+if scores.open:
+    with scores:
+        table = score_table(study.scores(source), study.baseline_scores(source))
+        show_table(table, "scores", f"Scores on the {source} rows", digits="%.3f")
+        st.caption(
+            f"On the {source} rows. The baseline knows only the class shares of the training rows."
+            + " AUC and average precision are means of each class against the rest."
+            * (len(classes) > 2)
+        )
+if calibration.open:
+    with calibration:
+        chart(
+            calibration_panel(predictions, ranked_classes(predictions)),
+            key="calibration",
+            height=380,
+        )
+        st.caption("Of the rows given a probability of 0.8, about 80% should be in the class.")
+if cell.open:
+    with cell:
+        with st.container(horizontal=True):
+            each = range(len(classes))
+            actual = st.selectbox("Actual", each, format_func=classes.__getitem__, key="actual")
+            called = st.selectbox(
+                "Predicted", each, format_func=classes.__getitem__, key="predicted"
+            )
+        sureness = predictions.cell(actual, called, study.threshold)
+        rows = sureness.head(MOST_LISTED).rename("probability")
+        show_rows(study.dataset, rows, "rows-in-cell", "The rows in one cell of the matrix")
+        st.caption(
+            f"{len(rows):,} of the {len(sureness):,} {source} rows in this cell, the most confident "
+            "first. Row numbers are those of the file. Click a cell above to see its rows."
+        )
+
+st.caption(
+    "Tuning by eye against the test score makes that score optimistic: "
+    "choose settings under Cross-validate, on Compare."
+)

@@ -1,0 +1,41 @@
+"""Explain: what the model has learned, and how sure one can be of it."""
+
+import streamlit as st
+
+from logreg_core.analysis.effects import comparable_weights, effect_curve
+from logreg_core.figures.explanation import comparable_weights_panel, effect_panel
+from pages.ui import state
+from pages.ui.charts import chart, csv_button
+from pages.ui.controls import model_heading
+from pages.ui.inference import show_checks, show_coefficients, show_tests, supports_inference
+from pages.ui.notices import explained_errors
+
+INFERENCE = {"Inference": show_coefficients, "Tests and fit": show_tests, "Checks": show_checks}
+
+study = state.study()
+model_heading("Explain", study)
+overview, *others = st.tabs(
+    ["Weights and effects", *INFERENCE], key="explain-tab", on_change="rerun"
+)
+
+if overview.open:
+    fit = study.fit
+    weights = study.derived("comparable weights", lambda: comparable_weights(fit))
+    sizes = weights.abs().max(axis=1).to_numpy()
+    owners = fit.model.features.terms_of
+    ranked = sorted(owners, key=lambda name: -sizes[owners[name]].sum())
+    left, right = overview.columns(2, gap="medium")
+    with left:
+        chart(comparable_weights_panel(weights, fit.model), key="weights", height=470)
+        csv_button(weights.reset_index, "weights")
+    with right:
+        name = st.selectbox("Effect of", ranked, key=f"effect-{state.inputs().start}")
+        chart(effect_panel(effect_curve(fit, name)), key="effect", height=391)
+        st.caption("As if every training row had this value, and kept its other columns.")
+
+for tab, show in zip(others, INFERENCE.values(), strict=True):
+    if tab.open:
+        with tab, explained_errors("inference"):
+            exact = study.for_inference()
+            if supports_inference(exact):
+                show(exact)

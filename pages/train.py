@@ -1,0 +1,71 @@
+"""Train: watch the optimizer fit the model."""
+
+import streamlit as st
+
+from logreg_core.analysis.coefficients import Coefficients
+from logreg_core.export.animation import animation_html
+from logreg_core.figures.boundary import View, canvas_panel, canvas_spans
+from logreg_core.figures.runs import training_scene
+from logreg_core.figures.scene import Scene
+from pages.ui import state
+from pages.ui.charts import play
+from pages.ui.controls import threshold_slider
+from pages.ui.drawing import draw_at, drawing_switch, drawing_tools, is_drawing
+from pages.ui.equation import show_equation
+from pages.ui.inspector import show_inspector
+from pages.ui.notices import show_notice, show_notices
+from pages.ui.view import chosen_view, view_controls
+
+study = state.study()
+drawing = is_drawing()
+if drawing:
+    drawing_tools()
+    canvas = canvas_spans(state.inputs().recipe)
+    counts = study.dataset.table["class"].value_counts()
+    if len(counts) < 2 or counts.min() < 2:
+        play(Scene([canvas_panel(study.dataset.table, canvas)]), "player", 480, draw_at)
+        st.info("Training starts once there are two classes, and two points of each class.")
+        drawing_switch()
+        st.stop()
+
+view = View(canvas=canvas) if drawing else chosen_view(study)
+scene = study.memo.recall(
+    "training scene", (study.key, study.threshold, view), lambda: training_scene(study, view)
+)
+step = play(
+    scene,
+    "player",
+    on_click=draw_at if drawing else None,
+    reports_step=st.session_state.get("train-tab") == "Step inspector",
+    start_at_end=drawing,
+)
+
+run = study.run
+show_notice(study.verdict, "verdict")
+if study.spec.penalty == "firth":
+    st.caption("This run has no penalty. Firth's estimate is on Evaluate, Explain and Predict.")
+view_controls(study)
+
+model_tab, inspector_tab = st.tabs(["Model", "Step inspector"], key="train-tab", on_change="rerun")
+if model_tab.open:
+    with model_tab:
+        show_equation(Coefficients(run))
+        if study.spec.optimizer == "gd" and (stable := study.stable_rate):
+            st.caption(f"On this data, any learning rate below {stable:.3g} is sure to be stable.")
+        with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+            if len(study.rows.classes) == 2:
+                threshold_slider(study)
+            drawing_switch()
+            st.download_button(
+                "Download the animation",
+                lambda: animation_html(scene, study.dataset.name),
+                "animation.html",
+                "text/html",
+                on_click="ignore",
+                icon=":material/download:",
+                help="One HTML file that plays offline.",
+            )
+        show_notices([*study.audit, *study.left_out, *study.row_notices], "data", most=1)
+if inspector_tab.open:
+    with inspector_tab:
+        show_inspector(run, step)

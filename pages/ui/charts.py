@@ -1,0 +1,109 @@
+"""Scenes, still figures and tables on a page."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from logreg_core.data.dataset import Dataset
+from logreg_core.data.writing import csv_bytes
+from logreg_core.export.summary import as_text
+from logreg_core.figures.scene import PLAYER_CSS, PLAYER_JS, Panel, Scene
+from logreg_core.model.scoring import unused_name
+from pages.ui.text import plain
+
+_SCRIPT = PLAYER_JS + Path(__file__).with_name("player_component.js").read_text("utf-8")
+# Room that a player holds before it is drawn, so that the page below does not jump.
+_STYLE = PLAYER_CSS + ".player-root:empty { height: var(--height, 0); }"
+Click = Callable[[float, float], None]
+
+
+def play(
+    scene: Scene | None,
+    key: str,
+    height: int | None = None,
+    on_click: Click | None = None,
+    reports_step: bool = False,
+    start_at_end: bool = False,
+) -> int:
+    """Show a scene. If it reports its step, this returns the one at which it last came to rest.
+
+    With no scene, this only has the browser fetch plotly.js.
+    """
+
+    def clicked() -> None:
+        if on_click and (point := st.session_state[key].get("click")):
+            on_click(float(point["x"]), float(point["y"]))
+
+    # Components are registered with the running server, so this cannot be done on import.
+    player = st.components.v2.component(
+        "logreg_player",
+        html='<div class="player-root"></div>',
+        css=_STYLE,
+        js=_SCRIPT,
+        isolate_styles=False,
+    )
+    data = {
+        "scene": scene and scene.payload,
+        "height": height,
+        "clicks": on_click is not None,
+        "reportsStep": reports_step,
+        "startAtEnd": start_at_end,
+    }
+    result = player(key=key, data=data, on_click_change=clicked, on_step_change=lambda: None)
+    return int(result.get("step") or 0)
+
+
+def chart(*panels: Panel, key: str, height: int = 340, on_click: Click | None = None) -> None:
+    """Still figures, side by side."""
+    play(Scene(panels), key, height, on_click)
+
+
+def show_table(
+    table: pd.DataFrame,
+    name: str,
+    alt: str,
+    formats: dict[str, str] | None = None,
+    digits: str | None = "%.4g",
+    **options: Any,
+) -> None:
+    """A table, with a button that saves it as `name`.csv. Formats are printf-style, by column."""
+    decimals = {str(column): digits for column in table.select_dtypes("float")} | (formats or {})
+    config = {column: st.column_config.NumberColumn(format=f) for column, f in decimals.items()}
+    labeled = table.index.name is not None
+    st.dataframe(
+        table, hide_index=not labeled, column_config=config, placeholder="", alt=alt, **options
+    )
+    csv_button(lambda: table.reset_index(allow_duplicates=True) if labeled else table, name)
+
+
+def show_small_table(table: pd.DataFrame, name: str, alt: str, remark: str = "") -> None:
+    """Whole and as text. Its cells are Markdown, so users' words in the index are escaped."""
+    st.table(as_text(table).rename(index=plain), border="horizontal", alt=alt)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(remark, width="stretch")
+        csv_button(table.reset_index, name)
+
+
+def show_rows(dataset: Dataset, measure: pd.Series, name: str, alt: str) -> None:
+    """The rows of the user's table that `measure` has a number for, in its order."""
+    rows = dataset.table.loc[measure.index]
+    heading = unused_name(str(measure.name), list(rows.columns))
+    rows.insert(0, heading, measure.to_numpy())
+    rows.index.name = unused_name("row", list(rows.columns))
+    show_table(rows, name, alt, {heading: "%.3g"}, digits=None)
+
+
+def csv_button(table: Callable[[], pd.DataFrame], name: str) -> None:
+    st.download_button(
+        "CSV",
+        lambda: csv_bytes(table()),
+        f"{name}.csv",
+        "text/csv",
+        key=f"csv-{name}",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )

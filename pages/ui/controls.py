@@ -1,0 +1,45 @@
+"""Controls that are tied to the visitor's inputs, wherever they appear."""
+
+import streamlit as st
+
+from logreg_core.workflow import Study
+from pages.ui import state
+from pages.ui.notices import show_notices
+from pages.ui.text import plain
+
+
+def threshold_slider(study: Study) -> None:
+    st.slider(
+        f"Predict {plain(study.rows.classes[1])} from a probability of",
+        0.0,
+        1.0,
+        step=0.005,
+        format="%.3f",
+        help="The threshold. It moves every count and the boundary, and refits nothing.",
+        **state.bound("threshold", study.threshold, lambda new: state.update(threshold=new)),
+    )
+
+
+def model_heading(title: str, study: Study) -> None:
+    """A page's title, the switch between the two models, and any doubt about the chosen one."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.title(title, anchor=False)
+        if study.spec.penalty != "firth":
+            st.markdown(
+                "Model",
+                width="content",
+                help=(
+                    "The watched run is where the optimizer on Train stopped; "
+                    "the optimum is the exact answer."
+                ),
+            )
+            st.segmented_control(
+                "Model",
+                [True, False],
+                format_func={True: "Watched run", False: "Optimum"}.__getitem__,
+                required=True,
+                label_visibility="collapsed",
+                **state.bound("watched", study.watched, lambda new: state.update(watched=new)),
+            )
+    leaks = [notice for notice in study.audit if notice.kind == "leakage"]
+    show_notices([*study.fit_notices, *leaks], "fit")

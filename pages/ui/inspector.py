@@ -1,0 +1,70 @@
+"""The step inspector: one update in numbers."""
+
+import streamlit as st
+
+from logreg_core.analysis.inspector import Update, inspect_step, scaling_table
+from logreg_core.model.training import Fit
+from pages.ui.charts import show_table
+from pages.ui.text import latex, latex_number
+
+PULLS = {
+    "binary": "A row's score is the intercept plus each term times its weight, and its pull is p − y.",
+    "multinomial": "A row has a score for each class, and each pull is p − 1 for its own class and p for the others.",
+    "ordinal": "A row's score is each term times its weight, and its pull is the slope of its loss in that score.",
+}
+RULES = {
+    "adam": "Adam moves against a running mean of the gradient, at its own rate for each parameter.",
+    "newton": "Newton's method divides the gradient by the curvature, and shortens the move if needed.",
+    "coordinate": "Coordinate descent moves one parameter, by its gradient over its own curvature.",
+}
+DIGITS = "%.6g"
+
+
+def show_inspector(run: Fit, step: int) -> None:
+    assert run.trace is not None
+    if len(run.trace.steps) < 2:
+        st.caption("This run made no update to look at.")
+        return
+    update = inspect_step(run, step)
+    spec, family = run.problem.spec, run.problem.rows.family
+    st.subheader(f"From step {update.step:,} to step {update.step + 1:,}", anchor=False)
+    st.caption("Pause or scrub the player to look at another step.")
+
+    st.markdown(
+        "**1. Rows become terms.** "
+        + (
+            "Each numeric column is standardized, and so is each product of the standardized columns."
+            if spec.scale
+            else "Scaling is off, so the columns are used as they are."
+        )
+    )
+    left, right = st.columns(2)
+    with left:
+        show_table(update.raw, "inspected-rows", "The rows as the file has them", digits=DIGITS)
+    if spec.scale:
+        with right:
+            show_table(
+                scaling_table(run), "scaling", "Means and spreads", digits=DIGITS, height=212
+            )
+
+    st.markdown(f"**2. Each row pulls.** {PULLS[family]}")
+    show_table(update.worked, "row-pulls", "Each row's score, loss and pull", digits=DIGITS)
+
+    st.markdown(
+        f"**3. The pulls become a move.** A weight's mean pull is pull × term, averaged over all "
+        f"{update.batch_rows:,} rows of this step; L2 adds λ / n × weight. "
+        + RULES.get(spec.optimizer, "")
+    )
+    if update.rate is not None:
+        st.latex(_first_update(update))
+    show_table(update.parameters, "update", "The gradient and the update", digits=DIGITS)
+
+
+def _first_update(update: Update) -> str:
+    first = update.parameters.iloc[0]
+    extras = first.loc["−rate × gradient":].iloc[1:-1]
+    now, gradient, following = (latex_number(first[k], 6) for k in ("now", "gradient", "next"))
+    return (
+        rf"w_{{{latex(first.name)}}} \leftarrow {now} - {latex_number(update.rate or 0, 6)} \times "
+        f"({gradient}) {' '.join(latex_number(v, 6, signed=True) for v in extras)} = {following}"
+    )

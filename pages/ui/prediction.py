@@ -1,0 +1,100 @@
+"""Using a model on one case, and on a file."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from logreg_core.analysis.effects import pushes
+from logreg_core.analysis.predictions import Predictions
+from logreg_core.data.writing import csv_bytes
+from logreg_core.figures.explanation import chances_panel, waterfall_panel
+from logreg_core.model.model import Model, decide
+from logreg_core.model.scoring import concern_notices, concerns_about, score_file
+from logreg_core.notices import counted
+from pages.ui import state
+from pages.ui.charts import chart
+from pages.ui.notices import show_notices
+from pages.ui.performance import show_confusion
+from pages.ui.text import plain
+
+MOST_FIELDS = 64
+PREVIEW_ROWS = 200
+
+
+def predict_case(model: Model) -> None:
+    form, result = st.columns([2, 3], gap="medium")
+    columns, values = model.features.columns, {}
+    with form, st.container(height=480 if len(columns) > 12 else "content", border=False):
+        cells = st.columns(2)
+        for number, column in enumerate(columns[:MOST_FIELDS]):
+            cell, label = cells[number % 2], plain(column.name)
+            key = f"case-{number}-{hash(column)}"
+            if column.kind == "numeric":
+                step = float(f"{(column.high - column.low) / 20 or 1:.0e}")
+                span = f"In training: {column.low:g} to {column.high:g}."
+                values[column.name] = cell.number_input(
+                    label, value=column.typical, step=step, format="%g", help=span, key=key
+                )
+            else:
+                start = column.levels.index(column.typical)
+                values[column.name] = cell.selectbox(label, column.levels, start, key=key)
+        if len(columns) > MOST_FIELDS:
+            st.caption(
+                f"The other {len(columns) - MOST_FIELDS} columns stay at their typical values."
+            )
+    case = model.features.typical_rows(1, values)
+    probabilities = model.probabilities(case)[0]
+    predicted = int(decide(probabilities, model.threshold))
+    with result:
+        words = f"Predicted: **{plain(model.classes[predicted])}**, with probability {probabilities[predicted]:.4f}"
+        st.markdown(words + f" (threshold {model.threshold:.3g})" * (len(model.classes) == 2))
+        show_notices(concern_notices(concerns_about(model.features, case)), "case")
+        chart(
+            chances_panel(probabilities, model.classes),
+            key="chances",
+            height=80 + 24 * len(model.classes),
+        )
+        chart(waterfall_panel(pushes(model, case)), key="waterfall", height=300)
+
+
+def predict_file(model: Model) -> None:
+    def keep() -> None:
+        st.session_state.cases = st.session_state["cases-file"]
+
+    st.file_uploader("A table of cases to score", key="cases-file", on_change=keep)
+    if (file := st.session_state.get("cases")) is None:
+        st.caption(
+            "It needs the model's columns, in any order. Other columns are kept as they are."
+        )
+        return
+    scored = state.memo().recall(
+        "scored",
+        (file.file_id, model.to_json()),
+        lambda: score_file(model, file.getvalue(), file.name),
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.download_button(
+            "Download the predictions",
+            lambda: csv_bytes(scored.table),
+            "predictions.csv",
+            "text/csv",
+            on_click="ignore",
+            type="primary",
+            icon=":material/download:",
+        )
+        st.caption(f"{plain(file.name)}: {counted(len(scored.table), 'row')} scored.")
+    show_notices([replace(notice, fixes=()) for notice in scored.notices], "scored")
+    preview = scored.table.slice(0, PREVIEW_ROWS).to_pandas()
+    added = list(preview.columns[-len(model.classes) - 2 :])
+    st.dataframe(
+        preview,
+        hide_index=True,
+        height=250,
+        alt="The first scored rows",
+        column_order=[*added, *preview.columns[: -len(added)]],
+    )
+    if predictions := Predictions.of_file(model, scored):
+        remark = (
+            f"The {counted(len(predictions.labels), 'row')} whose target is a class of the model."
+        )
+        show_confusion(predictions, model.threshold, remark=remark)

@@ -1,0 +1,64 @@
+"""What surrounds every page: layout, the sidebar, progress, and errors as sentences."""
+
+from collections.abc import Sequence
+from time import monotonic
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from pages.ui import state
+from pages.ui.charts import play
+from pages.ui.notices import explained_errors, show_notices
+from pages.ui.sidebar import show_sidebar
+
+STYLE = """
+.stMainBlockContainer { padding-inline: clamp(0.8rem, 2vw, 2.5rem); }
+[data-testid=stSidebarHeader] { height: 2.2rem; margin-bottom: 0; }
+[data-testid=stSidebarUserContent] .stVerticalBlock { gap: 0.6rem; }
+.stAlertContainer { padding-block: 0.6rem; }
+.st-key-overlay { position: fixed; top: 3.4rem; right: 2rem; z-index: 999991; width: 18rem; }
+.st-key-overlay .stProgress { padding: 0.6rem; border-radius: 0.5rem; backdrop-filter: blur(14px); }
+div:has(> .st-key-overlay) { position: absolute; }
+"""
+READING_WIDTH = ".stMainBlockContainer { max-width: 78rem; }"
+LARGE_TYPE = """
+html { font-size: 19px !important; }
+.player-frame text { font-size: 14px !important; }
+"""
+
+
+def show(page: StreamlitPage, lessons: Sequence[StreamlitPage]) -> None:
+    st.set_page_config(
+        f"{page.title} · Logistic Regression Explorer",
+        "📈",
+        layout="wide",
+        initial_sidebar_state=280,
+    )
+    state.inputs()
+    is_lesson = page in lessons
+    presenting = st.session_state.get("presenting", False)
+    st.html(f"<style>{STYLE}{READING_WIDTH * is_lesson}{LARGE_TYPE * presenting}</style>")
+    with st.container(key="overlay"):
+        bar = st.empty()
+        play(None, "preload")
+    st.session_state.progress = bar, monotonic()
+    if not is_lesson:
+        with st.sidebar:
+            show_sidebar(presenting)
+    with st.container():
+        show_notices(st.session_state.pop("link_notices", []), "link")
+        with explained_errors("page"):
+            page.run()
+    bar.empty()
+    if is_lesson:
+        _neighbors(lessons.index(page), lessons)
+
+
+def _neighbors(number: int, lessons: Sequence[StreamlitPage]) -> None:
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        if number:
+            st.page_link(lessons[number - 1], icon=":material/arrow_back:")
+        if number + 1 < len(lessons):
+            st.page_link(
+                lessons[number + 1], icon=":material/arrow_forward:", icon_position="right"
+            )

@@ -1,0 +1,109 @@
+"""The visitor's inputs in session state, the ways to change them, and the study they define."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from time import monotonic
+from typing import Any, cast
+
+import streamlit as st
+
+from logreg_core.data.dataset import Dataset
+from logreg_core.data.roles import Roles
+from logreg_core.notices import Fix
+from logreg_core.workflow import Memo, Study
+from pages.ui.inputs import Inputs
+from pages.ui.link import Parameters, inputs_from
+
+# Work that is done sooner than this shows no progress bar.
+QUIET_SECONDS = 0.5
+# The roles that decide what the classes are, and so what a threshold means.
+CLASS_ROLES = ("target", "positive", "order", "cut")
+
+
+@st.cache_resource(scope="session", show_spinner=False)
+def memo(purpose: str = "pages") -> Memo:
+    """Nothing in it is shared with another visitor, and it goes when this one does."""
+    return Memo()
+
+
+def inputs() -> Inputs:
+    if "inputs" not in st.session_state:
+        st.session_state.inputs, st.session_state.link_notices = inputs_from(
+            st.query_params.to_dict()
+        )
+    return cast(Inputs, st.session_state.inputs)
+
+
+def dataset() -> Dataset:
+    return inputs().dataset(memo())
+
+
+def roles() -> Roles:
+    return inputs().roles(memo())
+
+
+def study() -> Study:
+    return replace(inputs().study(memo()), progress=progress)
+
+
+def progress(doing: str, fraction: float) -> None:
+    """Drawing the bar is also what lets Streamlit stop the work when a setting has changed."""
+    slot, since = st.session_state.get("progress", (None, 0))
+    if slot is not None and monotonic() - since > QUIET_SECONDS:
+        slot.progress(min(fraction, 1.0), f"{doing}…")
+
+
+def update(**changes: Any) -> None:
+    st.session_state.inputs = inputs().but(**changes)
+
+
+def change_spec(**settings: object) -> None:
+    update(spec=inputs().spec.but(**settings))
+
+
+def change_recipe(**settings: object) -> None:
+    """Roles that name classes may not suit the new points, so they start again."""
+    kept = {} if settings.keys() & {"classes", "edits"} else {"recipe_roles": inputs().recipe_roles}
+    update(recipe=inputs().recipe.but(**settings), **{"recipe_roles": None} | kept)
+
+
+def set_roles(new: Roles) -> None:
+    if any(getattr(new, name) != getattr(roles(), name) for name in CLASS_ROLES):
+        update(threshold=0.5)
+    st.session_state.inputs = inputs().with_roles(new)
+
+
+def open_scene(parameters: Parameters) -> None:
+    st.session_state.inputs = inputs().replaced_by(inputs_from(parameters)[0])
+
+
+def use_upload() -> None:
+    st.session_state.inputs = inputs().on_upload()
+
+
+def load_upload(table: Dataset, its_roles: Roles) -> None:
+    update(upload=table, upload_roles=its_roles)
+    use_upload()
+
+
+def reset() -> None:
+    if inputs().uses_upload:
+        use_upload()
+    else:
+        open_scene({"data": inputs().recipe.data})
+
+
+def apply(fix: Fix) -> None:
+    if fix.roles:
+        set_roles(roles().but(**fix.roles))
+    if fix.spec.get("strength") == "auto":
+        update(spec=study().tuned().spec)
+    else:
+        change_spec(**fix.spec)
+
+
+def bound(key: str, value: object, store: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments that make a widget show `value`, and hand what the user picks to `store`."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: store(st.session_state[key])}

@@ -1,0 +1,119 @@
+"""A real server and a real Chromium, and the few gestures that tests and benchmarks share."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+ROOT = Path(__file__).parents[2]
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+expect.set_options(timeout=30_000)
+
+
+def find_browser():
+    return next(filter(None, map(shutil.which, BROWSERS)), None)
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=find_browser(), args=QUIET)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(*flags, command=None, base="", cwd=ROOT):
+    """Yields the address of a fresh server, and its process."""
+    port = free_port()
+    command = command or [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py")]
+    flags = [f"--server.port={port}", "--server.headless=true", *flags]
+    environment = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}
+    process = subprocess.Popen(
+        [*command, *flags], cwd=cwd, env=environment, stdout=subprocess.DEVNULL
+    )
+    address = f"http://127.0.0.1:{port}{base}"
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        for _ in range(1200):
+            try:
+                direct.open(f"{address}/_stcore/health").close()
+                break
+            except OSError:
+                assert process.poll() is None, "the server stopped"
+                time.sleep(0.05)
+        yield address, process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def settle(page):
+    """Wait until the script has run and stayed finished for a moment."""
+    page.evaluate("window.idleSince = null")
+    page.wait_for_function(
+        """() => {
+            const app = document.querySelector('[data-testid=stApp]');
+            const idle = app?.dataset.testScriptState === 'notRunning'
+                && document.querySelector('.st-key-overlay');
+            window.idleSince = idle ? window.idleSince ?? performance.now() : null;
+            return idle && performance.now() - window.idleSince > 400;
+        }""",
+        timeout=120_000,
+    )
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def visit(page, address):
+    page.goto(address)
+    settle(page)
+
+
+def go_to(page, title):
+    """Change page within the session."""
+    page.get_by_test_id("stHeader").get_by_role("link", name=title).first.click()
+    settle(page)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).first.click()
+    page.keyboard.type(option)
+    page.get_by_role("option", name=option).first.click()
+    settle(page)
+
+
+def slider(page, label):
+    return page.get_by_role("slider", name=label).first
+
+
+def nudge(page, label, steps):
+    for _ in range(abs(steps)):
+        slider(page, label).press("ArrowRight" if steps > 0 else "ArrowLeft")
+    settle(page)
+
+
+def click(page, name, role="button"):
+    page.get_by_role(role, name=name).first.click()
+    settle(page)
+
+
+def upload(page, path, number=0):
+    page.locator("input[type=file]").nth(number).set_input_files(path)
+    expect(page.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
+    settle(page)
+
+
+def download(page, name):
+    with page.expect_download() as waiting:
+        page.get_by_role("button", name=name).first.click()
+    return Path(waiting.value.path()).read_bytes()
