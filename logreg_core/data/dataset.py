@@ -116,4 +116,4 @@ def as_levels(column: pd.Series) -> pd.Categorical:
     if isinstance(column.array, pd.Categorical):
         return column.array
     levels = pd.Categorical(column)
-    return levels.rename_categories([level_name(value) for value in levels.categories])
+    return levels.rename_categories(level_name)

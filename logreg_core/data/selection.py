@@ -167,7 +167,7 @@ def _check_classes(
 
 
 def _check_levels_survive(before: Rows, after: Rows, roles: Roles) -> None:
-    for name in after.features.select_dtypes("category"):
+    for name in after.features.select_dtypes("category").columns:
         left = as_levels(after.features[name]).categories
         if len(left) == 1 < len(as_levels(before.features[name]).categories):
             raise InputError(

@@ -22,7 +22,7 @@ _LIKELY_WORDS = {"default", "admit", "admitted", "species", "quality", "fraud", 
 _LIKELY_WORDS |= {"exited", "died", "death", "passed", "purchased", "approved", "converted"}
 _ID_WORDS = {"id", "uuid", "guid", "identifier", "rownames", "rowid", "userid", "customerid"}
 _SERIAL_WORDS = {"no", "nr", "num", "number", "code", "key", "index", "idx", "row", "obs", "#"}
-_UNNAMED = re.compile(r"column_1|Unnamed: \d+(\.\d+)?|\.\.\.1")
+_UNNAMED = re.compile(r"column_1|Unnamed: \d+(\.\d+)?|\.\.\.1|__index_level_0__")
 
 
 def suggest_target(dataset: Dataset) -> str:

@@ -36,7 +36,7 @@ def find_level(wanted: str, levels: Sequence[str], column: str) -> int:
 
 def recode(codes: NDArray[np.integer], new_codes: Sequence[int] | Codes) -> Codes:
     """Replace each code i by new_codes[i]; -1, for missing, stays."""
-    return np.array([*new_codes, -1], dtype=np.intp)[codes]
+    return np.array([*new_codes, -1], dtype=np.intp).take(codes)
 
 
 def classes_of(

@@ -17,7 +17,7 @@ class Cells:
 
     table: pa.Table
     # How many cells each row had in the file, before it was padded.
-    widths: NDArray[np.int32]
+    widths: Positions
 
     def __len__(self) -> int:
         return len(self.widths)
@@ -25,7 +25,7 @@ class Cells:
     @classmethod
     def from_rows(cls, rows: Sequence[Sequence[str]]) -> "Cells":
         columns = [pa.array(column, pa.string()) for column in zip_longest(*rows, fillvalue="")]
-        widths = np.array([len(row) for row in rows], dtype=np.int32)
+        widths = np.array([len(row) for row in rows])
         return cls(pa.table(columns, names=numbered(len(columns))), widths)
 
     def rows(self, positions: Positions) -> list[list[str]]:

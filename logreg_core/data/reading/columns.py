@@ -27,7 +27,7 @@ MOST_STRAYS = 0.1
 _SHORT_CODE = re.compile(r"(?!NO$|YES$|OK$)[A-Z]{2,5}")
 
 Mask = NDArray[np.bool_]
-Typed = NDArray[np.float64] | pd.Categorical | pd.DatetimeIndex | pd.api.extensions.ExtensionArray
+Typed = NDArray[np.float64] | NDArray[np.datetime64] | pd.api.extensions.ExtensionArray
 
 
 @dataclass(frozen=True)
@@ -138,14 +138,15 @@ class ColumnReader:
         places = np.where(present, np.cumsum(present) - 1, len(texts))
 
         if dated := parse_dates(texts, continental):
-            dates = dated[0].insert(len(texts), pd.NaT)[places]
-            if not self._accept(name, values, present, dates.notna(), insist):
+            dates = np.append(dated[0].to_numpy(), np.datetime64("NaT"))[places]
+            if not self._accept(name, values, present, ~np.isnat(dates), insist):
                 return None
             if dated[1] is not None:
                 self._doubt(name, texts[dated[1]].as_py(), f"{dated[0][dated[1]]:%d %B %Y}", "")
             return dates[values.codes]
 
-        parsed = numbers.parse_numbers(texts, self._options.decimal, "," if continental else ".")
+        has_commas = continental and pc.any(pc.match_substring(texts, ",")).as_py()
+        parsed = numbers.parse_numbers(texts, self._options.decimal, "," if has_commas else ".")
         floats = np.append(parsed.values, np.nan)[places]
         if not self._accept(name, values, present, ~np.isnan(floats), insist):
             return None

@@ -2,6 +2,7 @@
 
 import warnings
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -30,13 +31,17 @@ def parse_dates(texts: pa.Array, day_first: bool) -> tuple[pd.DatetimeIndex, int
         guesses = [guess_datetime_format(first, dayfirst) for dayfirst in (False, True)]
     formats = [form for form in dict.fromkeys(guesses) if form] or _SHORT_YEARS
     formats = sorted(formats, key=lambda f: f.startswith("%d") != (day_first or "." in first[:6]))
-    readings = sorted((_read(strings, form) for form in formats), key=lambda r: r.isna().sum())
+    readings = sorted((_read(strings, form) for form in formats), key=_failures)
     best = readings[0]
     for other in readings[1:2]:
         differ = (other != best) & best.notna()
-        if other.isna().sum() == best.isna().sum() and differ.any() and "." not in first[:6]:
+        if _failures(other) == _failures(best) and differ.any() and "." not in first[:6]:
             return best, int(differ.argmax())
     return best, None
+
+
+def _failures(dates: pd.DatetimeIndex) -> int:
+    return int(np.isnat(dates.to_numpy()).sum())
 
 
 def _read(strings: pd.Series, form: str) -> pd.DatetimeIndex:

@@ -21,6 +21,10 @@ from logreg_core.notices import InputError, Notice, counted, quoted
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 
+# A table is mostly digits, and given every encoding to choose from, chardet takes £ for Thai.
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+CODE_PAGES = ("cp1252", "cp1251", "cp932", "gb18030", "cp949")
+
 _SAMPLE_LINES = 200
 # Rows of an unusual length are parsed one by one; a file with this many is no table.
 _MOST_ODD_ROWS = 100_000
@@ -31,7 +35,8 @@ _UNCLOSED_QUOTE = "a quotation mark opens a cell and is never closed"
 
 def read_delimited(data: bytes, options: ReadOptions) -> tuple[Cells, ReadOptions, list[Notice]]:
     """The cells, the options with the encoding and separator filled in, and any doubts."""
-    data, encoding = _as_utf8(data, options.encoding)
+    # Old DOS programs end a file with Ctrl-Z.
+    data, encoding = _as_utf8(data.removesuffix(b"\x1a"), options.encoding)
     lines = _first_lines(data)
     if not any(map(str.strip, lines)) and not data.strip():
         raise InputError("The file is empty.")
@@ -46,14 +51,26 @@ def read_delimited(data: bytes, options: ReadOptions) -> tuple[Cells, ReadOption
             f"The file cannot be split into rows: a row is too long, or {_UNCLOSED_QUOTE}."
         ) from error
     found = replace(options, encoding=encoding, separator=dialect["delimiter"])
-    return cells, found, _cells_over_several_lines(data, cells, dialect["quotechar"])
+    notices = _cells_over_several_lines(data, cells, dialect["quotechar"])
+    if options.encoding is None and encoding in CODE_PAGES:
+        message = (
+            f"The file is not UTF-8, and was read as {encoding}; if letters look wrong, set the "
+            "encoding or save the file as UTF-8."
+        )
+        notices.append(Notice("encoding", message))
+    return cells, found, notices
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     import chardet
 
     # The whole file is examined: its only accent may be in the last row.
-    encoding = encoding or chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
+    encoding = (
+        encoding
+        or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=UNICODE + CODE_PAGES)[
+            "encoding"
+        ]
+    )
     if encoding is None:
         raise InputError(
             "The file is not text, a workbook or Parquet; if it is compressed, unpack it first."
@@ -66,8 +83,7 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
         raise InputError(f"{quoted([encoding])} is not the name of a text encoding.") from None
     except UnicodeError:
         raise InputError(f"The file is not valid {encoding} text; save it as UTF-8.") from None
-    # Old DOS programs end a file with Ctrl-Z.
-    return data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\0"), encoding
+    return data.removeprefix(codecs.BOM_UTF8), encoding
 
 
 def _first_lines(data: bytes) -> list[str]:
@@ -143,7 +159,7 @@ def _parse(data: bytes, dialect: dict[str, Any]) -> Cells:
             f"More than {_MOST_ODD_ROWS:,} rows do not have the usual {counted(width, 'cell')}; "
             "check the separator."
         ) from None
-    usual = Cells(table, np.full(len(table), width, dtype=np.int32))
+    usual = Cells(table, np.full(len(table), width))
     if not odd:
         return usual
     rows = [next(csv.reader([text], **dialect), [""]) for text in odd.values()]

@@ -12,6 +12,8 @@ from logreg_core.notices import Notice, quoted
 Row = Sequence[str]
 
 _INVISIBLE = re.compile("[\ufeff\u200b\0]")
+# As NumPy writes a header; “# of visits” is a name.
+_COMMENT_SIGN = re.compile("^# (?!of )")
 
 
 class Head:
@@ -55,6 +57,10 @@ class Head:
                 return position
         return min(len(self.rows), 10)
 
+    def first_row_of_table(self) -> int:
+        rows = enumerate(self.rows)
+        return next((i for i, row in rows if self._is_wide(row) or self.is_record(row)), 0)
+
     def is_record(self, row: Row) -> bool:
         """Whether a row could be data, however incomplete, as opposed to a title or a note."""
         return bool(
@@ -63,7 +69,8 @@ class Head:
 
     def is_annotation(self, row: Row) -> bool:
         """Units or descriptions: words where the data has figures, and none of the usual labels."""
-        return self._words_over_figures(row) and not self.is_record(row)
+        has_dash = any(row[position] == "-" for position in self.numeric)
+        return (has_dash or self._words_over_figures(row)) and not self.is_record(row)
 
     def _is_wide(self, row: Row) -> bool:
         return 2 * sum(map(bool, row)) > self.usually_filled
@@ -113,6 +120,7 @@ def reach(row: Row) -> int:
 def column_names(header: Row) -> tuple[list[str], list[Notice]]:
     """Tidy names that all differ: a blank one is column_N, and a second x is x_2."""
     tidy = [" ".join(_INVISIBLE.sub("", cell).split()) for cell in header]
+    tidy[:1] = [_COMMENT_SIGN.sub("", name) for name in tidy[:1]]
     wanted = [name or default for name, default in zip(tidy, numbered(len(tidy)), strict=True)]
     reserved = set(wanted)
     names: dict[str, str] = {}

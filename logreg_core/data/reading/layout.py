@@ -1,6 +1,5 @@
 """Find the table among a file's cells: its header, its rows, and the rows that are not data."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -11,15 +10,10 @@ import pyarrow.compute as pc
 from logreg_core.data.dataset import row_list
 from logreg_core.data.reading.cells import Cells, Positions, take, where
 from logreg_core.data.reading.header import Head, column_names, reach
-from logreg_core.data.reading.spellings import is_figure, is_word
+from logreg_core.data.reading.summaries import summary_rows
 from logreg_core.notices import InputError, Notice, counted
 
-_HEAD_ROWS, _HEAD_CELLS, _TAIL_ROWS = 200, 20_000, 10
-_TOTAL = re.compile(
-    r"((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|suma|somme|gesamt|gesamtergebnis"
-    r"|insgesamt|average|avg|mean|median|count|合计|合計|итого)( ?\(.*\))?:?",
-    re.IGNORECASE,
-)
+_HEAD_ROWS, _HEAD_CELLS = 200, 20_000
 
 
 @dataclass(frozen=True)
@@ -59,21 +53,26 @@ def find_table(cells: Cells, header_row: int | None, expected: Collection[str] =
         skip("of units or notes below the header", np.array(notes, dtype=np.intp))
         skip("repeating the header", _rows_like(cells, names))
     skip("of comments", _comments(cells))
-    skip("of totals or notes below the table", _footer(cells, np.flatnonzero(is_data), head))
+    skip("of totals or notes", summary_rows(cells, np.flatnonzero(is_data), head))
 
     positions = np.flatnonzero(is_data)
     if not len(positions):
         raise InputError("The file has no rows of data below its header.")
     table = take(cells.table, positions)
-    if header >= 0 and _lacks_name_for_row_labels(cells, header, positions, table):
+    header_width, widths, shifted = int(cells.widths[header]), cells.widths[positions], []
+    if names[0] == "#" and (widths == header_width - 1).all():
+        names, header_width = [*names[1:], ""], header_width - 1
+    elif header >= 0 and _lacks_name_for_row_labels(table, widths, header_width):
         names = ["", *names[:-1]]
-    _check_lengths(table, cells.widths[positions], positions + 1, cells.widths[header], names)
+        message = "The header is one name short, so the first column is read as row labels."
+        shifted.append(Notice("ambiguous", message))
+    _check_lengths(table, widths, positions + 1, header_width, names)
     # Blank lines after the table are only the end of the file.
     blank = skipped["without content"]
     skipped["without content"] = blank[blank < positions[-1]]
     unique, notices = column_names(names)
     notices += [_skipped(reason, found + 1) for reason, found in skipped.items() if len(found)]
-    return Layout(table.rename_columns(unique), positions + 1, header + 1, notices)
+    return Layout(table.rename_columns(unique), positions + 1, header + 1, shifted + notices)
 
 
 def is_blank(column: pa.ChunkedArray) -> bool:
@@ -96,8 +95,7 @@ def _header_and_start(
         header_row = 0 if found is None else int(top[found]) + 1
     if header_row:
         return header_row - 1, header_row
-    first = next((i for i, row in enumerate(head.rows) if head.is_record(row)), 0)
-    return -1, int(top[first])
+    return -1, int(top[head.first_row_of_table()])
 
 
 def _rows_like(cells: Cells, row: Sequence[str]) -> Positions:
@@ -117,34 +115,10 @@ def _comments(cells: Cells) -> Positions:
     return odd[where(pc.starts_with(cells.table.column(0).take(odd), "#"))]
 
 
-def _footer(cells: Cells, positions: Positions, head: Head) -> Positions:
-    tail = positions[1:][-_TAIL_ROWS:]
-    count = 0
-    for position, row in zip(tail[::-1], cells.rows(tail)[::-1], strict=True):
-        filled = [column for column, cell in enumerate(row) if cell]
-        first = row[filled[0]]
-        if _TOTAL.fullmatch(first):
-            # “Average” may be a level; as the label of a summary it stands once, beside figures.
-            same = pc.equal(pc.utf8_trim_whitespace(cells.table.column(filled[0])), first)
-            is_footer = pc.sum(same).as_py() == 1 and not any(is_word(row[i]) for i in filled[1:])
-            is_footer &= any(map(is_figure, row))
-        else:
-            out_of_place = cells.widths[position] < head.width or filled[0] in head.numeric
-            is_prose = is_word(first) and (out_of_place or " " in first)
-            is_footer = is_prose and not head.is_record(row)
-        if not is_footer:
-            break
-        count += 1
-    return tail[len(tail) - count :]
-
-
-def _lacks_name_for_row_labels(
-    cells: Cells, header: int, positions: Positions, table: pa.Table
-) -> bool:
+def _lacks_name_for_row_labels(table: pa.Table, widths: Positions, width: int) -> bool:
     """R's write.table starts each row with a label of its own, and the header without one."""
-    width = int(cells.widths[header])
     return (
-        bool((cells.widths[positions] == width + 1).all())
+        bool((widths == width + 1).all())
         and not is_blank(table.column(width))
         and pc.count_distinct(table.column(0)).as_py() == len(table)
     )

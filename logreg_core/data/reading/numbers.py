@@ -112,6 +112,8 @@ def _cast(texts: pa.ChunkedArray) -> Floats | None:
 
 
 def _bare(texts: pa.Array) -> pa.Array:
+    if pc.any(is_wide := pc.match_substring_regex(texts, "[０-９]")).as_py():
+        texts = pc.if_else(is_wide, pc.utf8_normalize(texts, "NFKC"), texts)
     for pattern, replacement in _TIDYING:
         texts = pc.replace_substring_regex(texts, pattern, replacement)
     return texts

@@ -14,13 +14,16 @@ def read_parquet(data: bytes) -> tuple[pa.Table, list[Notice]]:
     import pyarrow.parquet
 
     try:
-        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
-        about = file.metadata
+        about = pyarrow.parquet.read_metadata(pa.BufferReader(data))
         limits.check_shape(about.num_rows, about.num_columns, limits.MOST_CELLS)
         size = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
         limits.check_bytes(size, limits.MOST_UNPACKED_BYTES, "Unpacked, the file takes")
-        table = file.read()
+        # Text stays a dictionary until its full size is known: one value may fill a million cells.
+        coded = range(about.num_columns)
+        table = pyarrow.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=coded).read()
         table.validate(full=True)
+        size = sum(_size_as_text(chunk) for column in table.columns for chunk in column.chunks)
+        limits.check_bytes(size, limits.MOST_UNPACKED_BYTES, "Unpacked, the file takes")
         names = table.column_names
     except InputError:
         raise
@@ -40,3 +43,9 @@ def read_parquet(data: bytes) -> tuple[pa.Table, list[Notice]]:
     message = f"Skipped {quoted(unread)}, whose cells are not single numbers, dates or text."
     notices = [Notice("columns_dropped", message, tuple(unread))] if unread else []
     return pa.table(columns, names=kept), notices
+
+
+def _size_as_text(chunk: pa.Array) -> int:
+    if not pa.types.is_dictionary(chunk.type):
+        return 0
+    return int(pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices), min_count=0).as_py())

@@ -31,8 +31,11 @@ def read_sheet(data: bytes, wanted: str | None) -> tuple[Cells, str, tuple[str, 
         if wanted is not None and wanted not in names:
             raise InputError(f"The workbook has no sheet {quoted([wanted])}{hint(wanted, names)}")
         visible = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
-        sheet = _main_sheet(book, [wanted] if wanted else visible)
-        return _cells(sheet), sheet.name, names
+        # OpenDocument workbooks do not tell which cells are merged.
+        merges = b"opendocument.spreadsheet" not in data[:200]
+        choices = [wanted] if wanted else visible
+        sheet = _main_sheet([book.get_sheet_by_name(n, load_merged_cells=merges) for n in choices])
+        return _cells(sheet, merges), sheet.name, names
     except InputError:
         raise
     except (*_DAMAGE, ValueError) as error:
@@ -59,25 +62,20 @@ def _check_archive(data: bytes) -> None:
             limits.check_shape(rows, columns, limits.MOST_SHEET_CELLS)
 
 
-def _main_sheet(book: calamine.CalamineWorkbook, names: list[str]) -> calamine.CalamineSheet:
+def _main_sheet(sheets: list[calamine.CalamineSheet]) -> calamine.CalamineSheet:
     """The first sheet that is not much smaller than the largest, as a cover or a legend is."""
-    sheets = [book.get_sheet_by_name(name) for name in names]
     sizes = [sheet.height * sheet.width for sheet in sheets]
     if not any(sizes):
-        raise InputError(f"The {'sheet' if len(names) == 1 else 'workbook'} is empty.")
+        raise InputError(f"The {'sheet' if len(sheets) == 1 else 'workbook'} is empty.")
     return next(sheet for sheet, size in zip(sheets, sizes, strict=True) if 3 * size >= max(sizes))
 
 
-def _cells(sheet: calamine.CalamineSheet) -> Cells:
+def _cells(sheet: calamine.CalamineSheet, merges: bool) -> Cells:
     last_row, last_column = sheet.end or (0, 0)
     limits.check_shape(last_row + 1, last_column + 1, limits.MOST_SHEET_CELLS)
     rows = [[level_name(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
-    try:
-        merged = sheet.merged_cell_ranges
-    except calamine.MergedCellsNotSupported:
-        merged = []
     # A label merged down a column belongs to each of its rows.
-    for (top, left), (bottom, right) in merged:
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else ():
         if left == right <= last_column:
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
