@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg.lapack import dpotrf
 
-from logreg_core.maths.arrays import Floats, Ints
+from logreg_core.maths.arrays import Floats, Ints, require_finite
 from logreg_core.maths.objective import Objective
 
 # A column is aliased when less than this part of its sum of squares is its own.
@@ -11,15 +11,19 @@ OWN_PART = 1e-11
 
 
 def independent_terms(objective: Objective) -> Ints:
-    """The positions of the columns to keep; of an aliased group, the last is left out."""
+    """The positions of the columns to keep; of an aliased group, the last is left out.
+
+    The design should be `centered`, or a column far from zero is mistaken for the intercept.
+    """
     everything = np.arange(objective.terms)
     stride = objective.rows // (4 * objective.terms + 1000)
     if stride > 1 and objective.row_weights is None:
         # Columns that are clearly independent on some of the rows are independent on all.
         some = objective.take(slice(None, None, stride))
-        if _clearly_independent(_moments(some)):
+        if _clearly_independent(some.moments()):
             return everything
-    moments = _moments(objective)
+    moments = objective.moments()
+    require_finite(moments)
     if _clearly_independent(moments):
         return everything
     factor = np.zeros_like(moments)
@@ -28,10 +32,6 @@ def independent_terms(objective: Objective) -> Ints:
         if own[0] > OWN_PART * moments[j, j]:
             factor[j:, j] = own / np.sqrt(own[0])
     return np.flatnonzero(factor.diagonal()[1:])
-
-
-def _moments(objective: Objective) -> Floats:
-    return objective.with_design(objective.design.centered()[0]).moments()
 
 
 def _clearly_independent(moments: Floats) -> bool:

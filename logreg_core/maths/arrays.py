@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from logreg_core.notices import InputError
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Flags = NDArray[np.bool_]
@@ -16,3 +18,9 @@ def chunks(count: int, width: int = 1, least: int = 1) -> Iterator[slice]:
     """Slices of `count` items, each `width` numbers wide, that fit in the processor's cache."""
     length = max(least, CACHED_NUMBERS // max(width, 1))
     return (slice(first, first + length) for first in range(0, count, length))
+
+
+def require_finite(sums: Floats) -> None:
+    """Sums over the design's columns show a bad cell without a pass of their own."""
+    if not np.isfinite(sums).all():
+        raise InputError("The features contain NaN, infinity or a number too large to work with.")

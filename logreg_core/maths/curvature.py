@@ -7,7 +7,7 @@ from scipy.linalg.lapack import dpotrf, dpotrs
 
 from logreg_core.maths.arrays import Floats, chunks
 from logreg_core.maths.design import Design
-from logreg_core.maths.likelihoods import Bends
+from logreg_core.maths.family import Bends
 from logreg_core.maths.objective import Objective
 
 # A pivot this small beside its diagonal entry is rounding error.
@@ -55,11 +55,14 @@ def hessian_diagonal(objective: Objective, params: Floats) -> Floats:
 
 
 def anchored_hessian(objective: Objective, params: Floats) -> Floats:
-    """The Hessian, made to resist the shift of all intercepts that a softmax does not notice."""
+    """The Hessian, made to resist the shifts that change neither a softmax nor the penalty."""
     matrix = hessian(objective, params)
     if objective.likelihood.redundant:
-        among = matrix[objective.weight_count :, objective.weight_count :]
-        among += among.trace() / among.size
+        columns = objective.likelihood.columns
+        first = objective.weight_count if objective.penalty.strength else 0
+        for start in range(first, objective.size, columns):
+            among = matrix[start : start + columns, start : start + columns]
+            among += among.trace() / among.size
     return matrix
 
 
@@ -81,3 +84,6 @@ class Cholesky:
     def solve(self, right: Floats) -> Floats:
         solved: Floats = dpotrs(self.factor, right, lower=True)[0]
         return solved
+
+    def inverse(self) -> Floats:
+        return self.solve(np.eye(len(self.factor)))

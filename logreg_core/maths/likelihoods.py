@@ -1,16 +1,11 @@
-"""Binary, softmax and ordinal likelihoods. They see products and labels, never the design.
-
-With n rows, K classes, m weight vectors and q intercepts: `products` = X @ weights is (n, m),
-`intercepts` is (q,) and `labels` is (n,), from 0 to K - 1. `losses` and `probabilities` also take
-stacks, (t, n, m) with (t, q).
-"""
-
-from abc import ABC, abstractmethod
-from typing import NamedTuple
+"""Binary, softmax and ordinal likelihoods. `family` states their interface and shapes."""
 
 import numpy as np
 
 from logreg_core.maths.arrays import Floats, Ints
+from logreg_core.maths.family import Bends, Likelihood, Pulls
+
+__all__ = ["Binary", "Likelihood", "Ordinal", "Softmax", "log_loss", "sigmoid"]
 
 
 def sigmoid(z: Floats) -> Floats:
@@ -23,62 +18,6 @@ def log_loss(scores: Floats, labels: Ints | Floats | int) -> Floats:
     """-[y log p + (1 - y) log(1 - p)] with p = sigmoid(score), arranged so it never overflows."""
     losses: Floats = np.maximum(scores, 0) - labels * scores + np.log1p(np.exp(-np.abs(scores)))
     return losses
-
-
-class Pulls(NamedTuple):
-    """First derivatives of each row's loss."""
-
-    products: Floats  # (n, m)
-    intercepts: Floats  # (n, q)
-
-
-class Bends(NamedTuple):
-    """Second derivatives of each row's loss, times the row's share of the total weight."""
-
-    products: Floats  # (m, m, n)
-    mixed: Floats  # (m, q, n)
-    intercepts: Floats  # (q, q), summed over the rows
-
-
-class Likelihood(ABC):
-    classes: int
-    columns: int
-    # No row's loss bends more than this in any direction of its scores.
-    steepest_bend: float | None = None
-    # Adding one number to every intercept changes nothing.
-    redundant = False
-
-    @abstractmethod
-    def probabilities(self, products: Floats, intercepts: Floats) -> Floats: ...
-
-    @abstractmethod
-    def losses(self, products: Floats, intercepts: Floats, labels: Ints) -> Floats: ...
-
-    @abstractmethod
-    def pulls(self, products: Floats, intercepts: Floats, labels: Ints) -> Pulls: ...
-
-    @abstractmethod
-    def bends(
-        self, products: Floats, intercepts: Floats, labels: Ints, shares: Floats
-    ) -> Bends: ...
-
-    @abstractmethod
-    def intercepts_for(self, frequencies: Floats) -> Floats:
-        """The intercepts that give these class probabilities when all weights are zero."""
-
-    def losses_and_pulls(
-        self, products: Floats, intercepts: Floats, labels: Ints
-    ) -> tuple[Floats, Pulls]:
-        """Both at once, for a family that can share the exponentials between them."""
-        return self.losses(products, intercepts, labels), self.pulls(products, intercepts, labels)
-
-    def absorb(self, intercepts: Floats, offsets: Floats) -> Floats:
-        """The intercepts that have the effect of adding `offsets` (m,) to every row's products."""
-        return intercepts + offsets
-
-    def restrain(self, proposed: Floats, current: Floats) -> Floats:
-        """The intercepts to take when an optimizer proposes a move."""
-        return proposed
 
 
 class Binary(Likelihood):
@@ -114,6 +53,9 @@ class Binary(Likelihood):
 
     def intercepts_for(self, frequencies: Floats) -> Floats:
         return np.log(frequencies[1:] / frequencies[0])
+
+    def contests(self) -> Floats:
+        return np.array([[[-1.0, -1.0]], [[1.0, 1.0]]])
 
 
 class Softmax(Likelihood):
@@ -172,6 +114,10 @@ class Softmax(Likelihood):
         logs = np.log(frequencies)
         intercepts: Floats = logs[1:] - logs[0] if self.pinned else logs - logs.mean()
         return intercepts
+
+    def contests(self) -> Floats:
+        scores = np.eye(self.classes)[:, int(self.pinned) :]
+        return np.tile(scores[:, None] - scores, 2)
 
     def restrain(self, proposed: Floats, current: Floats) -> Floats:
         return proposed if self.pinned else proposed - proposed.sum() / self.classes
@@ -244,6 +190,11 @@ class Ordinal(Likelihood):
 
     def intercepts_for(self, frequencies: Floats) -> Floats:
         return np.log(frequencies.cumsum()[:-1] / frequencies[::-1].cumsum()[-2::-1])
+
+    def contests(self) -> Floats:
+        under = np.column_stack([-np.ones(self.classes - 1), np.eye(self.classes - 1)])
+        unused = np.zeros(self.classes)
+        return np.stack([np.vstack([unused, -under]), np.vstack([under, unused])], axis=1)
 
     def absorb(self, intercepts: Floats, offsets: Floats) -> Floats:
         return intercepts - offsets

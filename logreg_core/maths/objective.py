@@ -8,7 +8,7 @@ import numpy as np
 
 from logreg_core.maths.arrays import Floats, Ints, chunks
 from logreg_core.maths.design import Design, Positions, as_design
-from logreg_core.maths.likelihoods import Likelihood, Pulls
+from logreg_core.maths.family import Likelihood, Pulls
 from logreg_core.maths.penalty import Penalty, soft_threshold
 
 NO_PENALTY = Penalty()
@@ -188,11 +188,12 @@ class Objective:
     def with_penalty(self, penalty: Penalty) -> "Objective":
         return Objective(self.design, self.labels, self.likelihood, penalty, self.row_weights)
 
-    def moments(self) -> Floats:
-        """(p + 1, p + 1): the mean products of a column of ones and the design's columns."""
-        moments = np.ones((self.terms + 1, self.terms + 1))
-        moments[0, 1:] = moments[1:, 0] = self.design.transposed_times(self.shares[:, None])[:, 0]
-        moments[1:, 1:] = self.design.gram(self.shares)
+    def moments(self, factors: Floats | None = None) -> Floats:
+        """(p + 1, p + 1): mean products of a column of ones and the terms, each row by a factor."""
+        shares = self.shares if factors is None else self.shares * factors
+        moments = np.full((self.terms + 1, self.terms + 1), shares.sum())
+        moments[0, 1:] = moments[1:, 0] = self.design.transposed_times(shares[:, None])[:, 0]
+        moments[1:, 1:] = self.design.gram(shares)
         return moments
 
     def stable_rate(self) -> float | None:

@@ -1,7 +1,7 @@
 """The exact solver."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,17 +9,10 @@ from logreg_core.maths.aliasing import independent_terms
 from logreg_core.maths.arrays import Floats
 from logreg_core.maths.curvature import anchored_hessian
 from logreg_core.maths.objective import Objective
+from logreg_core.maths.reduction import Solution as Solution
 from logreg_core.maths.steps import newton_step, promised_slope, search
 
 Progress = Callable[[float], object]
-
-
-@dataclass(frozen=True)
-class Solution:
-    params: Floats
-    value: float
-    converged: bool
-    aliased: tuple[int, ...] = ()
 
 
 def solve(

@@ -65,6 +65,11 @@ def promised_slope(objective: Objective, params: Floats, gradient: Floats, step:
     return slope
 
 
+def low_enough(reached: float, value: float, promised: float) -> bool:
+    """Armijo's rule: a step must deliver a part of the fall that its slope promised."""
+    return reached <= value + 1e-4 * promised + ROUNDING * (0.1 + abs(value))
+
+
 def search(
     objective: Objective, point: Point, step: Floats, slope: float, stretch: bool = False
 ) -> tuple[Point, float]:
@@ -82,7 +87,7 @@ def search(
     length = 1.0
     for _ in range(40):
         reached = go(length)
-        if reached.value <= point.value * (1 + ROUNDING) + 1e-4 * length * slope:
+        if low_enough(reached.value, point.value, length * slope):
             break
         # The bottom of the parabola through what is known.
         rise = reached.value - point.value - length * slope

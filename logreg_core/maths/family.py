@@ -1,0 +1,74 @@
+"""What every likelihood provides. It sees products and labels, never the design.
+
+With n rows, K classes, m weight vectors and q intercepts: `products` = X @ weights is (n, m),
+`intercepts` is (q,) and `labels` is (n,), from 0 to K - 1. `losses` and `probabilities` also take
+stacks, (t, n, m) with (t, q).
+"""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from logreg_core.maths.arrays import Floats, Ints
+
+
+class Pulls(NamedTuple):
+    """First derivatives of each row's loss."""
+
+    products: Floats  # (n, m)
+    intercepts: Floats  # (n, q)
+
+
+class Bends(NamedTuple):
+    """Second derivatives of each row's loss, times the row's share of the total weight."""
+
+    products: Floats  # (m, m, n)
+    mixed: Floats  # (m, q, n)
+    intercepts: Floats  # (q, q), summed over the rows
+
+
+class Likelihood(ABC):
+    classes: int
+    columns: int
+    # No row's loss bends more than this in any direction of its scores.
+    steepest_bend: float | None = None
+    # Adding one number to every intercept changes nothing.
+    redundant = False
+
+    @abstractmethod
+    def probabilities(self, products: Floats, intercepts: Floats) -> Floats: ...
+
+    @abstractmethod
+    def losses(self, products: Floats, intercepts: Floats, labels: Ints) -> Floats: ...
+
+    @abstractmethod
+    def pulls(self, products: Floats, intercepts: Floats, labels: Ints) -> Pulls: ...
+
+    @abstractmethod
+    def bends(
+        self, products: Floats, intercepts: Floats, labels: Ints, shares: Floats
+    ) -> Bends: ...
+
+    @abstractmethod
+    def intercepts_for(self, frequencies: Floats) -> Floats:
+        """The intercepts that give these class probabilities when all weights are zero."""
+
+    @abstractmethod
+    def contests(self) -> Floats:
+        """(K, r, m + q): the margins that a row of each class wants to be large.
+
+        Each is a linear form in the row's products and the intercepts; zeros fill unused places.
+        """
+
+    def losses_and_pulls(
+        self, products: Floats, intercepts: Floats, labels: Ints
+    ) -> tuple[Floats, Pulls]:
+        """Both at once, for a family that can share the exponentials between them."""
+        return self.losses(products, intercepts, labels), self.pulls(products, intercepts, labels)
+
+    def absorb(self, intercepts: Floats, offsets: Floats) -> Floats:
+        """The intercepts that have the effect of adding `offsets` (m,) to every row's products."""
+        return intercepts + offsets
+
+    def restrain(self, proposed: Floats, current: Floats) -> Floats:
+        """The intercepts to take when an optimizer proposes a move."""
+        return proposed

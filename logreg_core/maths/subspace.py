@@ -1,0 +1,49 @@
+"""Newton's method with some directions held fixed, for profiles and for Firth's objective."""
+
+import numpy as np
+
+from logreg_core.maths.arrays import Floats
+from logreg_core.maths.curvature import Cholesky, anchored_hessian
+from logreg_core.maths.objective import Objective
+from logreg_core.maths.reduction import Solution
+from logreg_core.maths.steps import low_enough
+
+
+class Smooth:
+    """An objective with no L1 part, as a value and two derivatives."""
+
+    def __init__(self, objective: Objective) -> None:
+        self.objective = objective
+
+    def value(self, params: Floats) -> float:
+        return self.objective.value(params)
+
+    def derivatives(self, params: Floats) -> tuple[Floats, Floats]:
+        return self.objective.gradient(params), anchored_hessian(self.objective, params)
+
+
+def minimize_along(
+    function: Smooth, start: Floats, directions: Floats, within: float = 1e-8
+) -> Solution:
+    """The lowest point reached from `start` along the columns of `directions`.
+
+    It stops when the next step would be shorter than `within` standard errors.
+    """
+    params, value = start, function.value(start)
+    if not directions.size:
+        return Solution(params, value, converged=True)
+    for _ in range(500):
+        gradient, matrix = function.derivatives(params)
+        narrowed = Cholesky(directions.T @ matrix @ directions)
+        step = -directions @ narrowed.solve(gradient @ directions)
+        slope = float(gradient @ step)
+        if -slope * function.objective.total < within**2:
+            return Solution(params, value, converged=True)
+        for length in 0.5 ** np.arange(60):
+            reached = function.value(params + length * step)
+            if low_enough(reached, value, length * slope):
+                params, value = params + length * step, reached
+                break
+        else:
+            break
+    return Solution(params, value, converged=False)
