@@ -1,9 +1,106 @@
 """Data: bring a table, and say what its columns mean."""
 
+from functools import partial
+
 import streamlit as st
 
+from logreg_core.data.writing import csv_bytes
+from logreg_core.figures import table as pictures
+from logreg_core.notices import counted, quoted
 from pages.ui import state
-from pages.ui.upload import show_uploader
+from pages.ui.charts import chart
+from pages.ui.notices import explained_errors, show_notices
+from pages.ui.roles import column_controls, paged, show_left_out, target_controls
+from pages.ui.text import plain
+from pages.ui.upload import show_reading, show_uploader
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
 
 show_uploader()
-st.dataframe(state.dataset().table.head(100))
+study = state.study()
+dataset, roles = study.dataset, study.roles
+show_reading(dataset)
+
+controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+rows = None
+with explained_errors("roles"):
+    rows = study.rows
+with controls:
+    target_controls(dataset, roles, rows)
+    st.page_link(
+        "pages/train.py", label="Train", icon=":material/arrow_forward:", disabled=not rows
+    )
+findings = st.container()
+
+overview, columns, distributions, missing, correlations, scatter = st.tabs(
+    ["Overview", "Columns", "Distributions", "Missing values", "Correlations", "Scatter"],
+    key="data-tab",
+    on_change="rerun",
+)
+if overview.open:
+    preview, summary = overview.columns([3, 2], gap="medium")
+    with preview:
+        shown = dataset.table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+        # A categorical column would carry all its levels to the browser.
+        shown = shown.astype(dict.fromkeys(shown.select_dtypes("category").columns, "str"))
+        st.dataframe(shown, height=340, placeholder="", alt="The first rows of the table")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            size = f"{counted(len(shown), 'row')} and {counted(shown.shape[1], 'column')}"
+            numbering = ", with the row numbers of the file" * bool(dataset.reading)
+            st.caption(f"The first {size}{numbering}.", width="stretch")
+            st.download_button(
+                "Download the data",
+                partial(csv_bytes, dataset.table),
+                "data.csv",
+                "text/csv",
+                on_click="ignore",
+                type="tertiary",
+                icon=":material/download:",
+            )
+    with summary:
+        if rows:
+            positive = f"the positive class is {quoted(rows.classes[1:])}"
+            model = positive if rows.family == "binary" else f"the model is {rows.family}"
+            features = f"{counted(len(roles.features), 'feature')} to predict"
+            st.markdown(plain(f"{features} {quoted([roles.target])}; {model}."))
+            chart(pictures.balance_panel(rows), key="balance", height=50 + 26 * len(rows.classes))
+        show_left_out(study.left_out)
+if columns.open:
+    with columns:
+        column_controls(dataset, roles)
+if distributions.open and rows:
+    with distributions:
+        panels = [pictures.distribution_panel(rows, n) for n in paged(roles.features, 6, "spread")]
+        for start in range(0, len(panels), 3):
+            chart(*panels[start : start + 3], key=f"distributions-{start}", height=220)
+        st.caption("All rows. Each class adds up to 100%, less its missing values.")
+if missing.open:
+    with missing:
+        if panel := pictures.missing_panel(dataset):
+            chart(panel, key="missing", height=60 + 28 * len(panel.figure["data"][0]["x"]))
+            st.caption("Missing values, under Scaling and split, says what is done about them.")
+        else:
+            st.caption("No cell is missing.")
+if correlations.open and rows:
+    with correlations:
+        if panel := pictures.correlation_panel(rows):
+            chart(
+                panel, key="correlations", height=max(380, 19 * len(panel.figure["data"][0]["z"]))
+            )
+        else:
+            st.caption("Correlations need two numeric columns.")
+if scatter.open and rows:
+    with scatter:
+        numeric = list(rows.features.select_dtypes(float).columns)
+        names = list(dict.fromkeys([*numeric, *roles.features, *dataset.table.columns]))
+        choices, picture = st.columns([1, 4])
+        across, up = choices.selectbox("Across", names), choices.selectbox("Up", names, 1)
+        with picture:
+            chart(pictures.scatter_panel(dataset, rows, across, up), key="scatter", height=400)
+
+# Last, so that a large table is on screen while it is being audited.
+if rows:
+    with findings, explained_errors("audit"):
+        show_notices([*study.audit, *study.row_notices], "audit", most=2)
+        if not study.audit:
+            st.caption(":material/check_circle: The audit of the training rows found no trap.")

@@ -6,6 +6,9 @@ from pydantic import BaseModel, ConfigDict
 
 from logreg_core.notices import Fix, quoted
 
+# The parts that only one column can play.
+SINGLE_PARTS = ("weights", "group", "time")
+
 
 class Roles(BaseModel):
     """The target, its classes and the part that each column plays. Unnamed columns are ignored."""
@@ -30,6 +33,31 @@ class Roles(BaseModel):
 
     def but(self, **changes: object) -> "Roles":
         return Roles.model_validate(self.model_dump() | changes)
+
+    def part_of(self, name: str, is_numeric: bool) -> str:
+        """One of numeric, categorical, ignored, weights, group and time."""
+        if name in self.features:
+            return "numeric" if is_numeric and name not in self.categorical else "categorical"
+        return next((part for part in SINGLE_PARTS if getattr(self, part) == name), "ignored")
+
+    def giving(self, name: str, part: str) -> "Roles":
+        """With a column in another part. A split is by group or by time, so one ends the other."""
+        features = [other for other in self.features if other != name]
+        if part in ("numeric", "categorical"):
+            features = list(dict.fromkeys([*self.features, name]))
+        vacated = [own for own in SINGLE_PARTS if getattr(self, own) == name]
+        singles: dict[str, str | None] = dict.fromkeys(vacated)
+        if part in SINGLE_PARTS:
+            singles |= (
+                {part: name} if part == "weights" else {"group": None, "time": None, part: name}
+            )
+        return self.but(
+            features=features,
+            categorical=[n for n in self.categorical if n != name]
+            + [name] * (part == "categorical"),
+            references=[pair for pair in self.references if pair[0] != name],
+            **singles,
+        )
 
 
 def leave_out(names: Sequence[str], features: Iterable[str]) -> Fix:

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from logreg_core.data.dataset import Dataset
-from logreg_core.data.roles import Roles
+from logreg_core.data.roles import SINGLE_PARTS, Roles
 from logreg_core.data.target import MOST_CLASSES, Codes, classes_of
 from logreg_core.notices import Fix, Notice, quoted
 
@@ -30,13 +30,15 @@ def suggest_target(dataset: Dataset) -> str:
     names = list(dataset.table.columns)
 
     def promise(name: str) -> tuple[int, ...]:
-        values, words = _few_values(dataset.table[name]), _words(name)
+        values, words = few_values(dataset.table[name]), _words(name)
         could_be = 2 <= values <= min(MOST_CLASSES, max(2, len(dataset.table) // 2))
         telling = "".join(words) in _TARGET_NAMES or not _TARGET_WORDS.isdisjoint(words)
         named = 2 if telling else int(not _LIKELY_WORDS.isdisjoint(words))
         place = {names[0]: 1, names[-1]: 2}.get(name, 0) if values <= 12 else 0
         fits = (named, named and values == 2, place, values == 2) if could_be else ()
-        return (could_be, values > 0, *fits, names.index(name))
+        # A column that is plainly meant gets an explanation if it is unfit, not a stand-in.
+        is_meant = "".join(words) in {"y", *_TARGET_WORDS} or (could_be and telling)
+        return (is_meant, could_be, values > 0, *fits, names.index(name))
 
     return str(max(names, key=promise))
 
@@ -48,10 +50,27 @@ def suggest_roles(dataset: Dataset, target: str | None = None, **chosen: Any) ->
     roles = Roles.model_validate({"target": target, "features": ()} | given)
     if roles.features:
         return roles
-    unfit = _unfit_columns(dataset, roles, _free_columns(dataset, roles))
+    free = _free_columns(dataset, roles)
+    unfit = _unfit_columns(dataset, roles, free)
     # A column that was declared categorical is wanted, whatever it looks like.
-    usable = [n for n in _free_columns(dataset, roles) if n not in unfit or n in roles.categorical]
+    usable = [name for name in free if name not in unfit or name in roles.categorical]
     return roles.but(features=usable)
+
+
+def with_target(dataset: Dataset, roles: Roles, target: str) -> Roles:
+    """Roles for another target, which keep what the user chose about the other columns."""
+    kept = roles.giving(target, "ignored").giving(roles.target, "ignored")
+    singles = {part: getattr(kept, part) for part in SINGLE_PARTS}
+    before = set(suggest_roles(dataset, roles.target, **singles).features)
+    after = set(suggest_roles(dataset, target, **singles).features)
+    wanted = (after - (before - set(roles.features))) | (set(roles.features) - before)
+    features = [name for name in dataset.table.columns if name in wanted and name != target]
+    return kept.but(target=target, features=features, positive=(), order=(), cut=None)
+
+
+def could_be_codes(column: pd.Series) -> bool:
+    """Whether a numeric column has a few whole numbers, as a coded category does."""
+    return 2 < few_values(column) <= 10 and not (column % 1).any()
 
 
 def left_out(dataset: Dataset, roles: Roles) -> tuple[Notice, ...]:
@@ -96,7 +115,7 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def _few_values(column: pd.Series) -> int:
+def few_values(column: pd.Series) -> int:
     """The number of different values, exact up to the limit on classes."""
     count = column.iloc[:GLANCE].nunique()
     return count if count > MOST_CLASSES or len(column) <= GLANCE else column.nunique()

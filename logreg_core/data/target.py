@@ -93,6 +93,8 @@ def cut_at_median(column: pd.Series) -> tuple[Fix, ...]:
 def is_continuous(column: pd.Series) -> bool:
     if column.dtype.kind != "f":
         return False
+    if column.iloc[:1000].nunique() > MOST_CLASSES:
+        return True
     values = pd.unique(column.to_numpy())
     values = values[~np.isnan(values)]
     return len(values) > (MOST_FRACTIONAL_CLASSES if (values % 1).any() else MOST_CLASSES)

@@ -17,9 +17,10 @@ from logreg_core.data.reading.delimited import SEPARATORS, read_delimited
 from logreg_core.data.reading.header import column_names
 from logreg_core.data.reading.layout import Layout, find_table, is_blank
 from logreg_core.data.reading.numbers import decimal_mark
+from logreg_core.data.reading.workbook import sheet_names
 from logreg_core.notices import InputError, Notice, counted, quoted
 
-__all__ = ["SEPARATORS", "ReadOptions", "read_for_scoring", "read_table"]
+__all__ = ["SEPARATORS", "ReadOptions", "read_for_scoring", "read_table", "sheet_names"]
 
 Source = bytes | str | Path
 

@@ -173,7 +173,7 @@ class ColumnReader:
                 f"({values.examples(strays)}; {row_list(self._rows[strays[values.codes]])}): "
                 f"{outcome}."
             )
-            self._doubts.append(Notice("retyped", message, (name,)))
+            self._doubts.append(Notice("stray_text", message, (name,)))
         if accepted:
             self._count_missing(name, values, ~present)
         return bool(accepted)

@@ -15,7 +15,15 @@ from logreg_core.notices import InputError, quoted
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 SIGNATURES = (_ZIP, _OLE)
 
-_DAMAGE = (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+_DAMAGE = (
+    calamine.CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 # The address of a cell that has content, and is past column Z or row 99,999.
 _FAR_CELL = re.compile(rb' r="(?=[A-Z]{2}|[A-Z]\d{6})([A-Z]+)(\d+)"[^>/]*>')
 
@@ -23,10 +31,7 @@ _FAR_CELL = re.compile(rb' r="(?=[A-Z]{2}|[A-Z]\d{6})([A-Z]+)(\d+)"[^>/]*>')
 def read_sheet(data: bytes, wanted: str | None) -> tuple[Cells, str, tuple[str, ...]]:
     """The cells of one sheet, its name, and the names of all."""
     try:
-        if data.startswith(_ZIP):
-            _check_archive(data)
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+        book, sheets = _open(data)
         names = tuple(sheet.name for sheet in sheets)
         if wanted is not None and wanted not in names:
             raise InputError(f"The workbook has no sheet {quoted([wanted])}{hint(wanted, names)}")
@@ -38,13 +43,28 @@ def read_sheet(data: bytes, wanted: str | None) -> tuple[Cells, str, tuple[str, 
         return _cells(sheet, merges), sheet.name, names
     except InputError:
         raise
-    except (*_DAMAGE, ValueError) as error:
+    except _DAMAGE as error:
         if isinstance(error, calamine.PasswordError) or "Encrypt".encode("utf-16-le") in data:
             raise InputError("The workbook has a password; save a copy without one.") from error
         raise InputError(
             "The file is a damaged workbook, or an archive of something else; save it again from "
             "Excel, or unpack it."
         ) from error
+
+
+def sheet_names(data: bytes) -> tuple[str, ...]:
+    """What there is to choose from when one sheet cannot be read; nothing for another file."""
+    try:
+        return tuple(sheet.name for sheet in _open(data)[1]) if data.startswith(SIGNATURES) else ()
+    except _DAMAGE:
+        return ()
+
+
+def _open(data: bytes) -> tuple[calamine.CalamineWorkbook, list[calamine.SheetMetadata]]:
+    if data.startswith(_ZIP):
+        _check_archive(data)
+    book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+    return book, [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
 
 
 def _check_archive(data: bytes) -> None:
