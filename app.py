@@ -4,14 +4,7 @@ import streamlit as st
 
 from pages.ui.server import ROUTES, lifespan
 
-TOOLS = {
-    "train": ("Train", "play_circle"),
-    "data": ("Data", "table"),
-    "compare": ("Compare", "compare_arrows"),
-    "evaluate": ("Evaluate", "grid_view"),
-    "explain": ("Explain", "lightbulb"),
-    "predict": ("Predict", "output"),
-}
+TOOLS = ("train", "data", "compare", "evaluate", "explain", "predict")
 LESSONS = {
     "line": "Why not a straight line",
     "sigmoid": "The sigmoid",
@@ -28,15 +21,10 @@ def main() -> None:
     # The server starts listening while this is still being imported.
     from pages.ui.shell import show
 
+    # No icons: the browser would fetch a page's icon from a font service, as its favicon.
     tools = [
-        st.Page(
-            f"pages/{name}.py",
-            title=title,
-            icon=f":material/{icon}:",
-            url_path=name,
-            default=name == "train",
-        )
-        for name, (title, icon) in TOOLS.items()
+        st.Page(f"pages/{name}.py", title=name.capitalize(), default=name == "train")
+        for name in TOOLS
     ]
     lessons = [
         st.Page(f"pages/lessons/{name}.py", title=f"{number} · {title}", url_path=f"learn-{name}")

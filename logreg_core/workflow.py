@@ -95,6 +95,10 @@ class Study:
         return self._sides[1]
 
     @property
+    def sides(self) -> dict[str, Rows]:
+        return {"training": self.train} | ({"test": self.test} if self.test else {})
+
+    @property
     def problem(self) -> Problem:
         posed = self.exact("problem", lambda: pose(self.train, self.roles, self.spec))
         return replace(posed, spec=self.spec)
@@ -233,17 +237,15 @@ class Study:
             )
         ).strip()
 
-    @property
-    def run_losses(self) -> dict[str, float]:
-        """The log-loss at the end of the watched run."""
-        sides = {"training": self.train} | ({"test": self.test} if self.test else {})
-        return {source: self.run.mean_loss(rows) for source, rows in sides.items()}
+    def losses(self, fit: Fit) -> dict[str, float]:
+        """The log-loss of the run or the optimum, on each side of the split."""
+        return {source: fit.mean_loss(rows) for source, rows in self.sides.items()}
 
     @property
     def verdict(self) -> Notice:
         """How the watched run went."""
         return self.memo.recall(
-            "verdict", self.key, lambda: verdict(self.run, self.run_losses.get("test"))
+            "verdict", self.key, lambda: verdict(self.run, self.losses(self.run).get("test"))
         )
 
     @property
@@ -322,7 +324,7 @@ class Study:
 
 
 def survey(dataset: Dataset, target: str | None) -> tuple[Roles, list[Notice]]:
-    """The default roles and the audit of a table, with no fit. A suggested target may be no good."""
+    """The default roles and the audit of a table, with no fit."""
     study = Study(dataset, suggest_roles(dataset, target))
     try:
         about_rows = [*study.audit, *study.row_notices]

@@ -49,7 +49,8 @@ if validate.open:
         problem, penalty = penalized.problem, penalized.spec.penalty
         st.caption(
             f"{FOLDS} folds of the training rows, each with its own preparation and an exact fit. "
-            f"The test rows are not used. Bars are one standard error; λ is for {PENALTY_LABELS[penalty]}."
+            f"The test rows are not used. Bars are one standard error; λ is for "
+            f"{PENALTY_LABELS[penalty]}."
         )
         table = (study.dataset.digest, study.roles)
         quick = len(problem.rows) * problem.objective.size <= QUICK_CELLS

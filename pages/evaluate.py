@@ -87,8 +87,9 @@ if cell.open:
         rows = sureness.head(MOST_LISTED).rename("probability")
         show_rows(study.dataset, rows, "rows-in-cell", "The rows in one cell of the matrix")
         st.caption(
-            f"{len(rows):,} of the {len(sureness):,} {source} rows in this cell, the most confident "
-            "first. Row numbers are those of the file. Click a cell above to see its rows."
+            f"{len(rows):,} of the {len(sureness):,} {source} rows in this cell, the most "
+            f"confident first. Row numbers are those of the file. Click a cell above to see its "
+            f"rows."
         )
 
 st.caption(

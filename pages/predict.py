@@ -78,7 +78,7 @@ if saving.open:
                     "Refit on all rows",
                     key="refit",
                     persist_state="session",
-                    help="For predictions and the model file. Its test scores are from before the refit.",
+                    help="For predictions and the model file, which keeps the earlier test scores.",
                 )
             offer(
                 "Save the model",

@@ -17,7 +17,7 @@ from logreg_core.model.training import Fit, Progress
 
 @dataclass(frozen=True, eq=False)
 class Coefficients:
-    """Each reported number is a linear function of the fitted parameters: one row of `contrasts`."""
+    """Each reported number is a linear function, or contrast, of the fitted parameters."""
 
     fit: Fit
 

@@ -35,6 +35,7 @@ def effect_curve(fit: Fit, name: str) -> pd.DataFrame:
     model, rows = fit.model, fit.problem.rows
     rows = rows.take(sample_positions(len(rows), EFFECT_ROWS))
     column = next(column for column in model.features.columns if column.name == name)
+    values: pd.Index
     if column.kind == "numeric":
         values = pd.Index(
             np.linspace(column.low, column.high, 2 if column.two_valued else EFFECT_POINTS)
@@ -50,24 +51,30 @@ def effect_curve(fit: Fit, name: str) -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False)
 class Pushes:
-    """A case's score, as the typical case's plus one push for each column and product term."""
+    """A case's log-odds, as the intercept plus one push for each column and product term."""
 
     scale: str
-    typical: float
+    # What a case is like whose terms are all zero.
+    origin: str
+    intercept: float
     pushes: pd.Series
 
 
 def pushes(model: Model, case: pd.DataFrame) -> Pushes:
     features = model.features
-    typical = features.transform(features.typical_rows(1, {})).dense()[0]
     weights, intercept, scale = _direction(model, model.probabilities(case)[0])
-    by_term = (features.transform(case).dense()[0] - typical) * weights
+    by_term = features.transform(case).dense()[0] * weights
     first_product = len(by_term) - len(features.products)
-    by_name = {
-        name: sum(by_term[k] for k in terms if k < first_product)
-        for name, terms in features.terms_of.items()
-    } | dict(zip(features.terms[first_product:], by_term[first_product:], strict=True))
-    return Pushes(scale, float(typical @ weights + intercept), pd.Series(by_name, dtype=float))
+    by_column = [
+        sum(by_term[k] for k in own if k < first_product) for own in features.terms_of.values()
+    ]
+    moves = pd.Series(
+        [*by_column, *by_term[first_product:]],
+        [*features.terms_of, *features.labels[first_product:]],
+    )
+    origin = ["average numbers" if model.spec.scale else "zeros"] * bool(features.numeric)
+    origin += ["reference levels"] * bool(features.categorical)
+    return Pushes(scale, " and ".join(origin), intercept, moves)
 
 
 def _direction(model: Model, probabilities: Floats) -> tuple[Floats, float, str]:

@@ -51,6 +51,12 @@ class Playback:
             for run, trace, at in zip(runs, traces, recorded, strict=True)
         ]
 
+    @classmethod
+    def still(cls, fit: Fit, params: Floats) -> "Playback":
+        """A single frame, of any parameters for this fit's problem."""
+        stack = params[None]
+        return cls(fit, np.zeros(1, dtype=np.intp), stack, fit.problem.objective.values(stack))
+
     @cached_property
     def unpacked(self) -> tuple[Floats, Floats]:
         """Weights (frames, terms, vectors) and intercepts (frames, intercepts)."""

@@ -1,4 +1,4 @@
-"""Summary scores with 95% intervals. The intervals treat the model as fixed and rows as a sample."""
+"""Summary scores with 95% intervals. These take the model as fixed and the rows as a sample."""
 
 from typing import NamedTuple
 
@@ -41,7 +41,7 @@ def decision_scores(confusion: Floats, ordinal: bool) -> dict[str, Score]:
 
 
 def probability_scores(predictions: Predictions) -> dict[str, Score]:
-    """The scores that need no threshold. Past two classes, ranks are averaged one against the rest."""
+    """The scores that need no threshold. Several classes are each ranked against the rest."""
     from sklearn.metrics import average_precision_score, roc_auc_score
 
     probabilities, weights = predictions.probabilities, predictions.weights

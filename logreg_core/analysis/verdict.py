@@ -28,7 +28,8 @@ def verdict(run: Fit, test_loss: float | None) -> Notice:
     if not run.converged and _oscillates(run):
         return Notice(
             "oscillating",
-            f"Oscillating: the objective bounces up and down, and ends {gap:.2g} above the optimum.",
+            f"Oscillating: the objective bounces up and down, and ends {gap:.2g} above the "
+            f"optimum.",
             fixes=_calmer(run),
         )
     if run.separation:
@@ -42,7 +43,7 @@ def verdict(run: Fit, test_loss: float | None) -> Notice:
             fixes=(CROSS_VALIDATE,),
         )
     if run.converged:
-        where = "at the optimum" if gap < 1e-8 else f"within {gap:.1g} of the optimum"
+        where = "at the optimum" if gap < 1e-6 else f"within {max(gap, 1e-4):.1g} of the optimum"
         return Notice("converged", f"Converged: after {steps} the objective is {where}.")
     return Notice(
         "not_converged",

@@ -1,7 +1,7 @@
 """The data sets on offer, and the recipe that rebuilds any of them exactly."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated
 
 import numpy as np
@@ -30,13 +30,13 @@ class Recipe(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     data: str = "moons"
-    size: int = Field(300, ge=20, le=100_000)
-    noise: float = Field(0.2, ge=0, le=1)
+    size: int = Field(default=300, ge=20, le=100_000)
+    noise: float = Field(default=0.2, ge=0, le=1)
     # The last class's share against any one other class: 0.5 is even.
-    balance: float = Field(0.5, ge=0.02, le=0.98)
-    classes: int = Field(2, ge=2, le=len(CLASS_NAMES))
-    sample: int = Field(0, ge=0, lt=2**32)
-    edits: tuple[Edit, ...] = Field((), max_length=MAX_EDITS)
+    balance: float = Field(default=0.5, ge=0.02, le=0.98)
+    classes: int = Field(default=2, ge=2, le=len(CLASS_NAMES))
+    sample: int = Field(default=0, ge=0, lt=2**32)
+    edits: tuple[Edit, ...] = Field(default=(), max_length=MAX_EDITS)
 
     @field_validator("data")
     @classmethod
@@ -60,9 +60,11 @@ class Entry:
     target: str = "class"
     # The Recipe fields that it reads.
     options: tuple[str, ...] = ()
-    # Where its Spec and Roles start, if not at the defaults.
+    # Where its Recipe, Spec and Roles start, if not at the defaults.
+    recipe: Mapping[str, object] = field(default_factory=dict)
     spec: Mapping[str, object] = field(default_factory=dict)
     roles: Mapping[str, object] = field(default_factory=dict)
+    ordered: bool = False
 
     def starting_roles(self, dataset: Dataset) -> Roles:
         if not self.options:
@@ -70,7 +72,9 @@ class Entry:
         # Points stay features even when a noiseless coordinate gives the class away.
         points = Roles(target=self.target, features=tuple(dataset.table.columns[:-1]))
         names = dataset.table[self.target].cat.categories
-        return points.but(positive=(names[-1],)) if len(names) == 2 else points
+        if len(names) == 2:
+            return points.but(positive=(names[-1],))
+        return points.but(order=tuple(names)) if self.ordered else points
 
 
 def _cloud(shape: Shape, recipe: Recipe, classes: int) -> tuple[Points, list[int]]:
@@ -118,6 +122,11 @@ CATALOG: dict[str, Entry] = {
     "circles": _generated("Circles", generators.circles, "edits", "classes", degree=2),
     "xor": _generated("XOR", generators.xor, "edits", degree=2),
     "spirals": _generated("Spirals", generators.spirals, "edits", "classes", degree=5),
+    "bands": replace(
+        _generated("Ordered bands", generators.bands, "edits", "classes"),
+        recipe={"classes": 3},
+        ordered=True,
+    ),
     "line": _generated("One feature", generators.line, "classes"),
     "canvas": Entry(
         "Empty canvas",

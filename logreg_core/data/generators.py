@@ -32,6 +32,12 @@ def spirals(rng: Generator, count: int, label: int, classes: int, noise: float) 
     return _jitter(rng, _polar(3 * along, angle), noise)
 
 
+def bands(rng: Generator, count: int, label: int, classes: int, noise: float) -> Points:
+    across = rng.uniform(0, 1.2, (count, 1)) + 1.2 * (label - classes / 2)
+    along = rng.normal(0, 1, (count, 1))
+    return _jitter(rng, across * (0.8, 0.6) + along * (-0.6, 0.8), 1.5 * noise)
+
+
 def line(rng: Generator, count: int, label: int, classes: int, noise: float) -> Points:
     return _jitter(rng, np.full((count, 1), 3.0 + 3 * label), 0.3 + 4 * noise)
 

@@ -35,9 +35,8 @@ def script_archive(study: Study) -> bytes:
 
 
 def cleaned_table(study: Study) -> pd.DataFrame:
-    """The model's columns with their levels settled, the target, and each row's side of the split."""
-    sides = {"training": study.train} | ({"test": study.test} if study.test else {})
-    return pd.concat([_cleaned(study, rows, side) for side, rows in sides.items()])
+    """The model's columns with their levels settled, the target, and the side of the split."""
+    return pd.concat([_cleaned(study, rows, side) for side, rows in study.sides.items()])
 
 
 def script_text(study: Study) -> str:

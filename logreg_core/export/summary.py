@@ -31,8 +31,9 @@ INFERENCE_HEADINGS = {
 def describe(model: Model) -> str:
     """What a model predicts and how it was fitted."""
     spec, target = model.spec, quoted([model.roles.target])
+    negative, positive = quoted(model.classes[:1]), quoted(model.classes[1:])
     outcome = {
-        "binary": f"{quoted(model.classes[1:])} (the positive class) against {quoted(model.classes[:1])}",
+        "binary": f"{positive} (the positive class) against {negative}",
         "multinomial": counted(len(model.classes), "class"),
         "ordinal": " < ".join(model.classes),
     }[model.family]
@@ -88,11 +89,14 @@ def fit_as_text(study: Study) -> str:
     classes = fit.model.classes
     confusion = study.predictions(source).confusion(study.threshold)
     state = "converged" if fit.converged else "not converged"
+    coefficients = as_text(coefficient_table(study.coefficients)).to_string(index=False)
+    matrix = as_text(confusion_table(confusion, classes)).to_string()
+    report = as_text(classification_report(confusion, classes)).to_string()
     sections = [
         f"{describe(fit.model)}\nLog-likelihood {fit.log_likelihood:.4f}, {state}.",
-        f"{study.coefficients.basis}\n{as_text(coefficient_table(study.coefficients)).to_string(index=False)}",
-        f"Confusion matrix, {source} rows\n{as_text(confusion_table(confusion, classes)).to_string()}",
-        f"Report, {source} rows\n{as_text(classification_report(confusion, classes)).to_string()}",
+        f"{study.coefficients.basis}\n{coefficients}",
+        f"Confusion matrix, {source} rows\n{matrix}",
+        f"Report, {source} rows\n{report}",
         notices_as_text(study.notices),
     ]
     return "\n\n".join(filter(None, sections))
@@ -145,7 +149,7 @@ def table_as_text(dataset: Dataset, roles: Roles, notices: list[Notice]) -> str:
     columns = pd.DataFrame(table_as_json(dataset, roles, notices)["columns"])
     columns["used"] = np.where(columns["used"], "feature", "no")
     columns.loc[columns["name"] == roles.target, "used"] = "target"
-    heading = f"{dataset.name}: {counted(len(dataset.table), 'row')}. {dataset.reading.sentence if dataset.reading else ''}"
+    heading = dataset.reading.sentence if dataset.reading else dataset.name
     return "\n\n".join(
         filter(None, [heading, columns.to_string(index=False), notices_as_text(notices)])
     )

@@ -26,7 +26,7 @@ from logreg_core.model.model import decide
 MOST_STILL_POINTS, MOST_MOVING_POINTS = 600, 300
 CURVE_POINTS = 100
 CANVAS_REACH = 3.0
-RING = {"symbol": "circle-open", "size": 13, "color": INK, "line": {"width": 1.1}, "opacity": 0.7}
+RING = {"symbol": "circle-open", "color": INK, "line": {"width": 1.1}, "opacity": 0.7}
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,15 @@ class _Cloud:
     labels: Ints
     is_test: np.typing.NDArray[np.bool_]
     note: str
+    size: float
 
     @classmethod
-    def of(cls, playback: Playback, test: Rows | None, threshold: float, most: int) -> "_Cloud":
+    def of(
+        cls, playback: Playback, test: Rows | None, threshold: float, most: int, size: float
+    ) -> "_Cloud":
         sides = [playback.run.problem.rows, *([test] if test else [])]
         total = sum(map(len, sides))
-        drawn = [s.take(sample_positions(len(s), -(-most * len(s) // total))) for s in sides]
+        drawn = [s.take(sample_positions(len(s), round(most * len(s) / total) or 1)) for s in sides]
         labels = np.concatenate([side.labels for side in drawn])
         return cls(
             playback,
@@ -64,6 +67,7 @@ class _Cloud:
             labels,
             np.arange(len(labels)) >= len(drawn[0]),
             f" · {len(labels):,} of {total:,} rows drawn" * (len(labels) < total),
+            size,
         )
 
     @property
@@ -90,7 +94,10 @@ class _Cloud:
         """A mask and a marker for each class of the training rows, then of the test rows."""
         for hollow in (False, True)[: 1 + bool(self.is_test.any())]:
             for label in range(len(self.classes)):
-                yield (labels == label) & (self.is_test == hollow), class_marker(label, 7, hollow)
+                yield (
+                    (labels == label) & (self.is_test == hollow),
+                    class_marker(label, self.size, hollow),
+                )
 
     def points(self, x: Floats, y: Floats) -> list[Trace]:
         """With one row of x for each frame, the points move."""
@@ -105,10 +112,12 @@ class _Cloud:
                 hovertemplate="row %{customdata}<extra></extra>",
             )
             traces.append(trace if x.ndim == 1 else moving(trace, Track.by_frame(x[:, inside])))
-        return [*traces, self.rings(x, y)]
+        return [self.rings(x, y), *traces]
 
     def rings(self, x: Floats, y: Floats) -> Trace:
-        rings = theme.scatter(mode="markers", marker=RING, hoverinfo="skip", zorder=1)
+        rings = theme.scatter(
+            mode="markers", marker=RING | {"size": 1.85 * self.size}, hoverinfo="skip"
+        )
         return moving(rings, Track.where(self.predicted != self.labels, x, y))
 
     def panel(self, title: str, traces: list[Trace], x: dict[str, Any], y: dict[str, Any]) -> Panel:
@@ -137,7 +146,8 @@ def boundary_panel(playback: Playback, test: Rows | None, threshold: float, view
             (_scores if len(problem.rows.classes) == 2 else _projection),
             MOST_MOVING_POINTS,
         )
-    cloud = _Cloud.of(playback, test, threshold, most // 2 if view.compact else most)
+    most, size = (most // 2, 5.5) if view.compact else (most, 7.0)
+    cloud = _Cloud.of(playback, test, threshold, most, size)
     return draw(cloud, columns, view)
 
 
@@ -222,7 +232,6 @@ def _scores(cloud: _Cloud, columns: tuple[str, ...], view: View) -> Panel:
             fill="toself",
             fillcolor=class_color(label, 0.14),
             hoverinfo="skip",
-            zorder=-1,
         )
         for label, end in enumerate((-reach, reach))
     ]

@@ -23,21 +23,25 @@ def loss_panel(
     steps: Ints,
     curves: Sequence[tuple[str, str, Floats]],
     optimum: float | None,
-    title: str = "Loss",
+    title: str,
+    may_be_log: bool = True,
 ) -> Panel:
     """Curves are (name, color, one value for each frame)."""
     x = np.log10(1 + steps)
     highest = max(float(values.max()) for *_, values in curves)
-    steep = highest > 8 * max(float(values[0]) for *_, values in curves)
+    steep = may_be_log and highest > 8 * max(float(values[0]) for *_, values in curves)
 
     def height(values: Any) -> Floats:
         return np.log10(np.maximum(values, 1e-3)) if steep else np.asarray(values)
 
     traces = [] if optimum is None else [theme.guide([0, x[-1]], height([optimum] * 2))]
-    for _, color, values in curves:
-        y = height(values)
-        traces.append(theme.line(x, y, color, width=1.2, opacity=0.25, hoverinfo="skip"))
-        traces.append(moving(theme.line(color=color, hoverinfo="skip"), Track.growing(x, y)))
+    lines = [(color, height(values)) for _, color, values in curves]
+    traces += [
+        theme.line(x, y, color, width=1.2, opacity=0.25, hoverinfo="skip") for color, y in lines
+    ]
+    traces += [
+        moving(theme.line(color=color, hoverinfo="skip"), Track.growing(x, y)) for color, y in lines
+    ]
     decades = [step for step in (0, 1, 10, 100, 1000, 10_000, 100_000) if step <= steps[-1]]
     marks = steps if steps[-1] < 10 else np.array(decades)
     x_axis = axis(
@@ -73,7 +77,7 @@ def surface_panel(paths: Sequence[tuple[Playback, str]], optimum: Floats | None)
         ]
     else:
         origin = visited[np.concatenate([playback.values for playback, _ in paths]).argmin()]
-        plane, names = _main_plane(visited - origin), ["main direction", "second direction"]
+        plane, names = _main_plane(visited - origin), ["the plane the run moves in most", ""]
     spots = (np.vstack([visited, origin if optimum is None else optimum]) - origin) @ plane.T
     spans = _spans(spots)
 
@@ -87,13 +91,14 @@ def surface_panel(paths: Sequence[tuple[Playback, str]], optimum: Floats | None)
         star = {"symbol": "star", "size": 11, "color": INK}
         traces.append(theme.scatter(*spots[-1:].T, mode="markers", marker=star, hoverinfo="skip"))
     for playback, color in paths:
-        traces += path_traces(*((playback.params - origin) @ plane.T).T, color)
+        x, y = plane @ (playback.params - origin).T
+        traces += path_traces(x, y, color)
     axes = [
         axis(name, span, showgrid=False, showticklabels=exact)
         for name, span in zip(names, spans, strict=True)
     ]
-    title = "Loss surface" if exact else "Loss surface, in the plane of most movement"
-    margin = {} if exact else {"margin": {"l": 24, "r": 10, "t": 8, "b": 26}}
+    title = "Loss surface"
+    margin = {} if exact else {"margin": {"l": 8, "r": 8, "t": 8, "b": 26}}
     key = [("", "★", "optimum")] * (optimum is not None) + [("", "", f"from {most:,} rows")] * (
         rows > most
     )
@@ -102,7 +107,7 @@ def surface_panel(paths: Sequence[tuple[Playback, str]], optimum: Floats | None)
 
 
 def valley_traces(values: Floats, spans: tuple[Span, Span]) -> list[Trace]:
-    """A still surface as nested bands, darker where it is lower."""
+    """A still surface as nested bands, deeper in color where it is lower."""
     finite = values[np.isfinite(values)]
     if not len(finite):
         return []
@@ -119,7 +124,6 @@ def valley_traces(values: Floats, spans: tuple[Span, Span]) -> list[Trace]:
             fill="toself",
             fillcolor=fill,
             hoverinfo="skip",
-            zorder=-1,
         )
         for outline in outlines
     ]

@@ -57,14 +57,14 @@ def confusion_panel(confusion: Floats, classes: Sequence[str], source: str, rate
 def sweep_panels(
     predictions: Predictions, sweeps: Mapping[int, Sweep], confusion: Floats
 ) -> list[Panel]:
-    """ROC and precision-recall curves, each class against the rest. Dots mark the decisions made."""
+    """ROC and precision-recall curves, each class against the rest. Dots mark the decisions."""
     roc, recall = [theme.guide([0, 1], [0, 1])], []
     for label, sweep in sweeps.items():
         color, kept = class_color(label), _thinned(sweep)
         rate, found, right = (
             v[kept] for v in (sweep.false_positive_rate, sweep.recall, sweep.precision)
         )
-        hover = {"hovertemplate": "%{x:.3f}, %{y:.3f}<extra></extra>"}
+        hover: Trace = {"hovertemplate": "%{x:.3f}, %{y:.3f}<extra></extra>"}
         roc.append(theme.line(np.append(0, rate), np.append(0, found), color, **hover))
         recall.append(theme.line(found, right, color, **hover))
         hits, actual, called = (
@@ -72,7 +72,7 @@ def sweep_panels(
             confusion[label].sum(),
             confusion[:, label].sum(),
         )
-        marker = {"mode": "markers", "marker": theme.class_marker(label, 12), **hover}
+        marker: Trace = {"mode": "markers", "marker": theme.class_marker(label, 12), **hover}
         roc.append(
             theme.scatter([(called - hits) / (confusion.sum() - actual)], [hits / actual], **marker)
         )

@@ -151,17 +151,22 @@ def waterfall_panel(case: Pushes) -> Panel:
             [*names, f"{len(ranked) - MOST_PUSHES} others"],
             [*moves, ranked.iloc[MOST_PUSHES:].sum()],
         )
-    running = case.typical + np.cumsum([0, *moves])
+    running = case.intercept + np.cumsum([0, *moves])
     colors = [MUTED, *(SECOND if move > 0 else theme.ROSE for move in moves), ACCENT]
-    words = [f"{case.typical:.2f}", *(f"{move:+.2f}" for move in moves), f"{running[-1]:.2f}"]
-    bars = _bars(np.array([case.typical, *moves, running[-1]]), colors, words)
+    words = [f"{case.intercept:.2f}", *(f"{move:+.2f}" for move in moves), f"{running[-1]:.2f}"]
+    bars = _bars(np.array([case.intercept, *moves, running[-1]]), colors, words)
     bars["base"] = np.array([0, *running[:-1], 0])
-    names = ["a typical case", *names, "this case"]
+    names = ["baseline", *names, "this case"]
     span = theme.padded(np.append(running, 0), 0.18)
     x_axis = axis(text(case.scale, 70), span, zeroline=True, zerolinecolor=MUTED)
     alt = ", ".join(f"{name} {word}" for name, word in zip(names, words, strict=True))
     figure = theme.figure([bars], x_axis, theme.named_axis(names, downward=True))
-    return Panel("What pushed it there", f"In {case.scale}: {alt}.", figure)
+    return Panel(
+        "What pushed it there",
+        f"In {case.scale}: {alt}.",
+        figure,
+        [(MUTED, "■", f"baseline: {case.origin}")],
+    )
 
 
 def _bars(values: Floats, colors: Sequence[str], words: Sequence[str] | None = None) -> Trace:

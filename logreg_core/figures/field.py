@@ -50,13 +50,12 @@ def region_traces(regions: Sequence[Regions], threshold: float, compact: bool) -
     if len(regions) == 2 and threshold != BAND_EDGES[0]:
         outlines[1] = regions[1].above(float(logit(np.clip(threshold, 1e-9, 1 - 1e-9))))
     # Every border has a later class on one side, so the first class needs no outline.
-    stroke = line(color=INK, width=2 if len(regions) == 2 else 1.4, hoverinfo="skip", zorder=-1)
+    stroke = line(color=INK, width=2 if len(regions) == 2 else 1.4, hoverinfo="skip")
     return bands + [moving(stroke, track) for track in outlines[1:]]
 
 
 def _band(track: Track, color: str) -> Trace:
-    # Animated traces are drawn above still ones unless they are sent to the back.
-    band = scatter(mode="none", fill="toself", fillcolor=color, hoverinfo="skip", zorder=-1)
+    band = scatter(mode="none", fill="toself", fillcolor=color, hoverinfo="skip")
     return moving(band, track)
 
 

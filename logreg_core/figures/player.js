@@ -35,9 +35,9 @@ function unpack({ low, step, codes }) {
 
 function pointsAt(track, frame) {
   const points = {};
-  for (const [axis, values] of track.values) {
-    points[axis] = values.subarray(track.starts[frame], track.ends[frame]);
-  }
+  const [start, end] = [track.starts[frame], track.ends[frame]];
+  // Plotly skips a trace that has no points, and would leave its old ones on screen.
+  for (const [axis, values] of track.values) points[axis] = end > start ? values.subarray(start, end) : [NaN];
   return points;
 }
 

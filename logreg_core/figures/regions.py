@@ -12,7 +12,7 @@ from logreg_core.maths.arrays import Floats
 Span = tuple[float, float]
 # Outlines close this far outside the axes, where their edges cannot be seen.
 OVERHANG = 0.02
-FLOOR = -1e30
+FLOOR = -1e100
 # The spacing of kept points, in sqrt(turning angle x length), with the axes one unit long.
 SPACING = 0.075
 
@@ -30,7 +30,7 @@ class Regions:
         self.spans = x_span, y_span
         # One tall grid takes one call for all frames. A moat around each closes every outline.
         stacked = np.full((self.frames, self.height + 2, self.width + 2), FLOOR)
-        np.clip(surfaces, -1e20, 1e20, out=stacked[:, 1:-1, 1:-1])
+        np.clip(surfaces, -1e80, 1e80, out=stacked[:, 1:-1, 1:-1])
         self._contours = contour_generator(
             z=stacked.reshape(-1, self.width + 2), line_type=LineType.ChunkCombinedNan
         )

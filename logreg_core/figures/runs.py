@@ -19,9 +19,7 @@ Readout = list[tuple[str, Sequence[str]]]
 def training_scene(study: Study, view: View) -> Scene:
     run, test = study.run, study.test
     (playback,) = Playback.together([run])
-    tallies = {"training": playback.tally(run.problem.rows, study.threshold)}
-    if test:
-        tallies["test"] = playback.tally(test, study.threshold)
+    tallies = {name: playback.tally(rows, study.threshold) for name, rows in study.sides.items()}
     colors = {"training": ACCENT, "test": SECOND}
     curves = [(name, colors[name], tally.losses) for name, tally in tallies.items()]
     if not np.allclose(playback.values, tallies["training"].losses):
@@ -77,15 +75,23 @@ def _losses(values: Floats) -> list[str]:
 
 
 def _confusion_readout(tally: Tally, source: str, classes: Sequence[str]) -> Readout:
-    def joined(counts: Floats) -> list[str]:
-        return [" · ".join(f"{count:,.0f}" for count in frame) for frame in counts.tolist()]
-
-    if len(classes) > 3:
-        right = np.einsum("fkk->f", tally.confusions)
-        counts = np.column_stack([right, tally.confusions[0].sum() - right])
-        return [(f"{source}: right · wrong", joined(counts))]
-    called = " · ".join(name[:9] for name in classes)
+    counts = tally.confusions
+    if len(classes) == 2:
+        cells = {
+            "true pos.": (1, 1),
+            "false neg.": (1, 0),
+            "false pos.": (0, 1),
+            "true neg.": (0, 0),
+        }
+        return [
+            (f"{source} {name}", [f"{count:,.0f}" for count in counts[:, actual, called]])
+            for name, (actual, called) in cells.items()
+        ]
+    right, totals = np.einsum("fkk->kf", counts), counts[0].sum(axis=1)
+    groups = list(zip(classes, right, totals, strict=True))
+    if len(classes) > 4:
+        groups = [("rows", right.sum(axis=0), totals.sum())]
     return [
-        (f"{source} {name[:12]}, called {called}", joined(tally.confusions[:, k]))
-        for k, name in enumerate(classes)
+        (f"{source} {name[:12]} right", [f"{hit:,.0f} of {total:,.0f}" for hit in hits])
+        for name, hits, total in groups
     ]

@@ -53,12 +53,13 @@ class Track:
 
 
 def moving(trace: Trace, track: Track) -> Trace:
+    """List a figure's moving traces next to each other: Plotly regroups them when it animates."""
     return trace | {"track": track}
 
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """A figure with its heading, and a sentence for those who cannot see it. Both are plain text."""
+    """A figure with its heading, and a sentence for those who cannot see it. All plain text."""
 
     title: str
     alt: str

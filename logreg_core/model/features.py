@@ -43,7 +43,7 @@ class FeatureMap(Saved):
     def _is_consistent(self) -> Self:
         if len({column.name for column in self.columns}) < len(self.columns):
             raise ValueError("a column is listed twice")
-        known = {(k,) for k in range(len(self.numeric))}
+        known: set[tuple[int, ...]] = {(k,) for k in range(len(self.numeric))}
         for product in self.products:
             if not {product.factors[:-1], product.factors[-1:]} <= known:
                 raise ValueError("a product term has unknown factors")
@@ -161,7 +161,7 @@ class FeatureMap(Saved):
         numeric = self.numeric
         values = np.empty((len(features), len(numeric) + len(self.products)), order="F")
         self._scale_into(values, features)
-        position = {(k,): k for k in range(len(numeric))}
+        position: dict[tuple[int, ...], int] = {(k,): k for k in range(len(numeric))}
         with np.errstate(over="ignore", invalid="ignore"):
             for k, product in enumerate(self.products, len(numeric)):
                 *head, last = product.factors

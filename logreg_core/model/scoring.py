@@ -101,8 +101,9 @@ def preparation_notices(feature_map: FeatureMap, training: pd.DataFrame) -> list
     gaps = training.isna()
     if incomplete := tuple(gaps.columns[gaps.any()]):
         message = (
-            f"{counted(gaps.any(axis=1).sum(), 'training row')} had no value in {quoted(incomplete)}: "
-            f"numbers got the training median, and categories the level {MISSING_LEVEL}."
+            f"{counted(gaps.any(axis=1).sum(), 'training row')} had no value in "
+            f"{quoted(incomplete)}: numbers got the training median, and categories the level "
+            f"{MISSING_LEVEL}."
         )
         notices.append(Notice("imputed", message, incomplete))
     if pooled := tuple(c.name for c in feature_map.categorical if POOLED_LEVEL in c.levels):

@@ -33,7 +33,7 @@ class Spec(BaseModel):
     scale: bool = Field(
         default=True,
         title="Scale the features",
-        description="Gives each numeric column mean 0 and standard deviation 1 on the training rows.",
+        description="Standardizes each numeric column by its mean and spread in training.",
     )
     missing: Literal["impute", "drop"] = Field(
         default="impute",

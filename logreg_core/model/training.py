@@ -25,6 +25,8 @@ Progress = Callable[[float], None]
 FRAMES = 150
 # A run has converged when it ends this close to the optimum: absolutely, and as a share of it.
 CLOSE_GAP, CLOSE_SHARE = 1e-3, 0.02
+# A diverging run ends where its objective has grown this many times; the rest shows nothing new.
+BLOWN_UP = 1e9
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +136,14 @@ def watched_trace(objective: Objective, spec: Spec, progress: Progress | None = 
     shown = shown_steps(spec.steps)
     # The neighbors of each shown step let the inspector and the verdict see single updates.
     record = np.unique(np.clip([shown - 1, shown, shown + 1], 0, spec.steps))
-    return descend(objective, spec.optimizer, spec.optimizer_settings, spec.steps, record, progress)
+    trace = descend(
+        objective, spec.optimizer, spec.optimizer_settings, spec.steps, record, progress
+    )
+    blown_up = np.flatnonzero(trace.values > BLOWN_UP * trace.values[0])
+    if trace.stop != "diverged" or not len(blown_up):
+        return trace
+    kept = slice(blown_up[0] + 1)
+    return Trace(trace.steps[kept], trace.params[kept], trace.values[kept], trace.stop)
 
 
 def shown_steps(steps: int) -> Ints:

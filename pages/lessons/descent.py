@@ -1,0 +1,92 @@
+"""Lesson 5: gradient descent."""
+
+import streamlit as st
+
+from logreg_core.analysis.inspector import inspect_step
+from logreg_core.maths.optimizers import gradient_descent
+from pages.ui.charts import play
+from pages.ui.inspector import first_update
+from pages.ui.lesson import heading, open_in_train, question, race_of, show_code, study_of
+from pages.ui.link import Parameters
+from pages.ui.settings import decades
+
+CANCER = {"data": "breast_cancer"}
+SMALL, RIGHT = {"learning_rate": 0.002}, {"learning_rate": 1}
+
+heading(
+    "Gradient descent",
+    "The gradient says which way the loss rises fastest. Descent takes a small step the other way, "
+    "and repeats. The *learning rate* is how long that step is.",
+)
+with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+    topic = st.segmented_control(
+        "Compare",
+        ["Learning rates", "Scaling", "Other methods"],
+        default="Learning rates",
+        required=True,
+    )
+    runs: dict[str, Parameters]
+    if topic == "Learning rates":
+        rate = st.select_slider("Your learning rate", decades(-3, 3), 50.0, "{:g}".format)
+        runs = {
+            "too small: 0.002": SMALL,
+            "right: 1": RIGHT,
+            f"yours: {rate:g}": {"learning_rate": rate},
+        }
+    elif topic == "Scaling":
+        rate = st.select_slider(
+            "Learning rate without scaling", decades(-7, 0), 1e-5, "{:g}".format
+        )
+        runs = {
+            "scaled, rate 1": CANCER,
+            f"unscaled, rate {rate:g}": CANCER | {"scale": False, "learning_rate": rate},
+        }
+    else:
+        runs = {
+            "gradient descent": RIGHT,
+            "coordinate descent": {"optimizer": "coordinate"},
+            "Newton": {"optimizer": "newton"},
+        }
+play(race_of(runs), "runs", height=440)
+
+last = list(runs.values())[-1]
+worked = study_of(RIGHT if topic == "Other methods" else last)
+st.latex(
+    r"w \leftarrow w - \text{rate} \times \text{gradient} \qquad\qquad "
+    + first_update(inspect_step(worked.run, 0))
+)
+st.caption("The rule, and the first step of the first weight.", text_alignment="center")
+
+right, scaled = study_of(RIGHT), study_of(CANCER)
+unscaled = study_of(CANCER | {"scale": False, "learning_rate": 1e-5})
+newton, coordinate = (study_of({"optimizer": name}).run for name in ("newton", "coordinate"))
+st.markdown(
+    f"**Too small** a rate is safe but slow: after {right.spec.steps:,} steps it is still "
+    f"{study_of(SMALL).run.gap:.2f} above the optimum. **Too large** a rate jumps over the valley "
+    f"and lands higher up. On these moons, any rate below {right.stable_rate:.2g} is sure to go "
+    f"downhill.\n\n"
+    f"**Scaling** matters because one rate has to serve every weight. The breast cancer table has "
+    f"areas in the thousands beside smoothness in the hundredths, which makes the valley a narrow "
+    f"ravine. As it comes, only rates below {unscaled.stable_rate:.1g} are sure to be stable; "
+    f"with each column standardized, rates below {scaled.stable_rate:.2g} are.\n\n"
+    f"**Newton's method** also measures how the valley curves, and needs no rate. It is there in "
+    f"{newton.steps_to_converge} costlier steps, where gradient descent takes about "
+    f"{right.run.steps_to_converge}. **Coordinate descent** improves one weight at a time, and "
+    f"takes about {coordinate.steps_to_converge} small steps."
+)
+st.caption("The update, as this app runs it:")
+show_code(gradient_descent)
+
+huge = study_of({"learning_rate": 100}).run
+question(
+    "A learning rate of 1 works well on the moons. What will a rate of 100 do?",
+    [
+        "Get there 100 times sooner",
+        "Get there in the same number of steps",
+        "End up worse than it began",
+    ],
+    2,
+    f"The objective starts at {huge.problem.objective.value(huge.problem.objective.start()):.3f} "
+    f"and ends at {huge.value:.3g}.",
+)
+open_in_train(last, "Open the last run in Train")

@@ -1,0 +1,59 @@
+"""Lesson 1: why not a straight line."""
+
+import streamlit as st
+
+from logreg_core.lessons.line import SIZE, TwoFits
+from pages.ui.charts import chart
+from pages.ui.lesson import heading, open_in_train, question
+
+heading(
+    "Why not a straight line?",
+    "Each row has one measurement, x, and one of two classes, 0 or 1. We could fit a straight "
+    "line to the zeros and ones, and predict class 1 wherever the line is above one half. Add "
+    "some class 1 rows far to the right, where nobody could doubt them, and watch the cut-offs.",
+)
+left, right = st.columns(2, gap="large")
+count = left.slider("Far-away positives", 0, 20, 0)
+distance = right.slider("How far away", 15, 60, 25, 5)
+fits = TwoFits.with_far_positives(count, distance)
+chart(fits.panel(), key="fits", height=340)
+
+(slope, offset), (weight, bias) = fits.straight, fits.logistic
+left, right = st.columns(2, gap="large")
+left.latex(
+    rf"{slope:.3f}\,x {offset:+.3f} = \tfrac12 \quad\text{{at}}\quad x = {fits.straight_cutoff:.2f}"
+)
+left.caption(
+    f"Least squares gets {fits.mistakes(fits.straight_cutoff)} rows wrong.", text_alignment="center"
+)
+right.latex(
+    rf"\sigma({weight:.2f}\,x {bias:+.2f}) = \tfrac12 \quad\text{{at}}\quad x = "
+    rf"{fits.logistic_cutoff:.2f}"
+)
+right.caption(
+    f"Logistic regression gets {fits.mistakes(fits.logistic_cutoff)} rows wrong.",
+    text_alignment="center",
+)
+
+st.markdown(
+    "A straight line keeps rising, so it gives a far-away row a value well above 1. Least squares "
+    "counts that as a large error, although the row is on the right side, and flattens the line to "
+    "make it smaller. The cut-off slides, and rows near the middle pay for it.\n\n"
+    "Logistic regression passes its line through the S-shaped *sigmoid*, σ, which stays between 0 "
+    "and 1. A far-away row on the right side already has a probability of almost 1. It has nothing "
+    "left to ask for, so it leaves the fit alone. And unlike a line's, every output can be read as "
+    "a probability."
+)
+
+before, after = TwoFits.with_far_positives(0, 60), TwoFits.with_far_positives(5, 60)
+question(
+    f"Five positives at x = 60 join the {SIZE} rows. What happens to the logistic cut-off?",
+    ["It moves right", "It moves left", "It stays where it is"],
+    2,
+    f"It goes from {before.logistic_cutoff:.2f} to {after.logistic_cutoff:.2f}, while the "
+    f"least-squares cut-off goes from {before.straight_cutoff:.2f} to {after.straight_cutoff:.2f}.",
+)
+open_in_train(
+    {"data": "line", "size": SIZE, "sample": 3, "test_size": 0, "penalty": "none"},
+    "Watch the S-curve being fitted, in Train",
+)

@@ -1,0 +1,62 @@
+"""Lesson 4: the loss."""
+
+import numpy as np
+import streamlit as st
+
+from logreg_core.lessons.loss import STEPS, Guess, descent_scene, descents
+from logreg_core.maths.likelihoods import log_loss
+from pages.ui.charts import chart, play
+from pages.ui.lesson import heading, open_in_train, question, show_code
+from pages.ui.text import latex_number
+
+heading(
+    "The loss",
+    "To find the best curve we need one number that says how bad a curve is. Move this one, and "
+    "see which rows object.",
+)
+left, right = st.columns(2, gap="large")
+guess = Guess(
+    left.slider("Weight w", -4.0, 4.0, 0.5, 0.1), right.slider("Bias b", -4.0, 4.0, 0.0, 0.1)
+)
+chart(*guess.panels(), key="shares", height=300)
+
+losses = guess.losses
+st.latex(
+    rf"L = \prod_i p_i^{{\,y_i}} (1 - p_i)^{{1 - y_i}} = {latex_number(np.exp(-losses.sum()), 3)} "
+    rf"\qquad -\frac{{\ln L}}{{{len(losses)}}} = -\frac{{1}}{{{len(losses)}}} \sum_i \big[y_i \ln "
+    rf"p_i + (1 - y_i) \ln(1 - p_i)\big] = {losses.mean():.4f}"
+)
+st.markdown(
+    f"The model treats each row as the toss of a coin that lands on 1 with probability p. The "
+    f"chance it gives to what really happened is p for a row of class 1, and 1 − p for a row of "
+    f"class 0. Multiplied over the rows, that is the *Bernoulli likelihood*, L. Its negative "
+    f"logarithm, averaged, is the *log-loss* or *cross-entropy*, so the lowest loss is the "
+    f"highest likelihood.\n\n"
+    f"A confident mistake costs without limit. Your worst row alone is "
+    f"{losses.max() / losses.sum():.0%} of the total. The best curve has a loss of "
+    f"{Guess.best().losses.mean():.4f}."
+)
+st.caption("The loss, as this app computes it:")
+show_code(log_loss)
+
+st.subheader("Why not squared error?", anchor=False)
+st.markdown(
+    "Log-loss is *convex*: one bowl, with a useful slope everywhere. Squared error through a "
+    "sigmoid is smooth but not convex, with wide plateaus where the model is confidently wrong. "
+    "Descent can still converge on it, only not always to the lowest point, and on a plateau it "
+    "barely moves."
+)
+STARTS = {"Confidently wrong": Guess(-11, 3), "Zero": Guess(0, 0), "Your curve": guess}
+start = st.segmented_control("Start from", list(STARTS), default="Confidently wrong", required=True)
+play(descent_scene(descents(STARTS[start])), "surfaces", height=330)
+
+unsure, doubtful, wrong = log_loss(np.log([1, 1 / 9, 1 / 99]), 1)
+question(
+    "For a row of class 1, the model's probability falls from 0.1 to 0.01. What happens to that "
+    "row's loss?",
+    ["It hardly changes", "It doubles", "It grows tenfold"],
+    1,
+    f"It goes from {doubtful:.2f} to {wrong:.2f}: each factor of ten adds the same amount. A coin "
+    f"toss, p = 0.5, costs {unsure:.3f}, which is where every two-class run starts.",
+)
+open_in_train({"data": "line", "steps": STEPS}, "See the path on this kind of surface, in Train")

@@ -1,0 +1,53 @@
+"""Lesson 2: the sigmoid."""
+
+import streamlit as st
+
+from logreg_core.lessons.sigmoid import REACH, Reading
+from logreg_core.maths.likelihoods import sigmoid
+from pages.ui.charts import chart
+from pages.ui.lesson import heading, open_in_train, question, show_code
+from pages.ui.text import latex_number
+
+heading(
+    "The sigmoid",
+    "The model first makes a score, z = w·x + b, which can be any number. The sigmoid turns it "
+    "into a probability. The weight w sets how steep the S is, and the bias b slides it sideways.",
+)
+first, second, third = st.columns(3, gap="large")
+weight = first.slider("Weight w", -4.0, 4.0, 1.0, 0.1)
+bias = second.slider("Bias b", -6.0, 6.0, 0.0, 0.1)
+x = third.slider("Read off at x", -REACH, REACH, 1.0, 0.1)
+here = Reading(weight, bias, x)
+chart(*here.panels(), key="readings", height=300)
+
+st.latex(
+    rf"z = {weight:.1f} \times ({x:.1f}) {bias:+.1f} = {here.score:.2f} \qquad "
+    rf"p = \sigma(z) = \frac{{1}}{{1 + e^{{-z}}}} = {here.probability:.3f} \qquad "
+    rf"\text{{odds}} = \frac{{p}}{{1 - p}} = {latex_number(here.odds, 3)} \qquad "
+    rf"\sigma'(z) = p\,(1 - p) = {here.slope:.3f}"
+)
+st.markdown(
+    "The three pictures are one model. The *probability* comes close to 0 and to 1 and reaches "
+    "neither. The *odds* are the chance for over the chance against, so a probability of 0.75 is "
+    "odds of 3 to 1. The logarithm of the odds is the score itself, a straight line: that is what "
+    "is linear in logistic regression. This step from probability back to score, the *logit*, is "
+    "the model's link function, and the sigmoid is its inverse.\n\n"
+    f"So one more unit of x always adds w to the log-odds, and multiplies the odds by e to the w, "
+    f"here {Reading(weight, 0, 1).odds:.3g}. What it does to the probability depends on where you "
+    f"are. The sigmoid's derivative peaks at {Reading(weight, 0, 0).slope:g} where the score is 0, "
+    "and fades toward both ends."
+)
+st.caption("The sigmoid, as this app computes it:")
+show_code(sigmoid)
+
+start, one, two = (Reading(1, 0, x) for x in (0, 1, 2))
+question(
+    "With w = 1 and b = 0, x goes from 0 to 1, and then from 1 to 2. Both steps change the same "
+    "thing by the same factor. Which?",
+    ["The probability", "The odds", "The derivative"],
+    1,
+    f"The odds go from {start.odds:.2f} to {one.odds:.2f} to {two.odds:.2f}, each time by a "
+    f"factor of {two.odds / one.odds:.2f}. The probability goes from {start.probability:.2f} to "
+    f"{one.probability:.2f} to {two.probability:.2f}.",
+)
+open_in_train({"data": "line"}, "Watch w and b being learned, in Train")

@@ -9,10 +9,8 @@ import streamlit as st
 
 from logreg_core.data.dataset import Dataset
 from logreg_core.data.writing import csv_bytes
-from logreg_core.export.summary import as_text
 from logreg_core.figures.scene import PLAYER_CSS, PLAYER_JS, Panel, Scene
 from logreg_core.model.scoring import unused_name
-from pages.ui.text import plain
 
 _SCRIPT = PLAYER_JS + Path(__file__).with_name("player_component.js").read_text("utf-8")
 # Room that a player holds before it is drawn, so that the page below does not jump.
@@ -79,14 +77,6 @@ def show_table(
     csv_button(lambda: table.reset_index(allow_duplicates=True) if labeled else table, name)
 
 
-def show_small_table(table: pd.DataFrame, name: str, alt: str, remark: str = "") -> None:
-    """Whole and as text. Its cells are Markdown, so users' words in the index are escaped."""
-    st.table(as_text(table).rename(index=plain), border="horizontal", alt=alt)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(remark, width="stretch")
-        csv_button(table.reset_index, name)
-
-
 def show_rows(dataset: Dataset, measure: pd.Series, name: str, alt: str) -> None:
     """The rows of the user's table that `measure` has a number for, in its order."""
     rows = dataset.table.loc[measure.index]
@@ -96,9 +86,9 @@ def show_rows(dataset: Dataset, measure: pd.Series, name: str, alt: str) -> None
     show_table(rows, name, alt, {heading: "%.3g"}, digits=None)
 
 
-def csv_button(table: Callable[[], pd.DataFrame], name: str) -> None:
+def csv_button(table: Callable[[], pd.DataFrame], name: str, label: str = "CSV") -> None:
     st.download_button(
-        "CSV",
+        label,
         lambda: csv_bytes(table()),
         f"{name}.csv",
         "text/csv",

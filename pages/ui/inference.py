@@ -42,7 +42,8 @@ def show_coefficients(exact: Study) -> None:
     sentences = inference.sentences(coefficients, wald)[:MOST_SENTENCES]
     st.markdown("\n".join(f"- {plain(sentence)}" for sentence in sentences))
     st.caption(
-        f"{coefficients.basis} Each sentence holds the other terms fixed, and is about association, not cause."
+        f"{coefficients.basis} Each sentence holds the other terms fixed, and is about "
+        f"association, not cause."
     )
 
 

@@ -28,7 +28,8 @@ class Inputs:
 
     @classmethod
     def starting(cls, data: str = "moons") -> "Inputs":
-        return cls(Recipe(data=data), Spec().but(**CATALOG[data].spec))
+        entry = CATALOG[data]
+        return cls(Recipe(data=data).but(**entry.recipe), Spec().but(**entry.spec))
 
     @property
     def entry(self) -> Entry | None:
@@ -41,7 +42,7 @@ class Inputs:
         return other.but(upload=self.upload, upload_roles=self.upload_roles, start=self.start + 1)
 
     def on_upload(self) -> "Inputs":
-        """An unfinished run would be a wrong answer about a real table, so this uses the optimum."""
+        """An unfinished run is a wrong answer about a real table, so this uses the optimum."""
         return self.replaced_by(Inputs(self.recipe, Spec(), uses_upload=True, watched=False))
 
     def with_roles(self, roles: Roles) -> "Inputs":

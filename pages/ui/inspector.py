@@ -8,14 +8,14 @@ from pages.ui.charts import show_table
 from pages.ui.text import latex, latex_number
 
 PULLS = {
-    "binary": "A row's score is the intercept plus each term times its weight, and its pull is p − y.",
-    "multinomial": "A row has a score for each class, and each pull is p − 1 for its own class and p for the others.",
-    "ordinal": "A row's score is each term times its weight, and its pull is the slope of its loss in that score.",
+    "binary": "Its score is the intercept plus each term times its weight; its pull is p − y.",
+    "multinomial": "It has a score for each class; its pulls are p − 1 for its own class, else p.",
+    "ordinal": "Its score is each term times its weight; its pull is its loss's slope in that.",
 }
 RULES = {
-    "adam": "Adam moves against a running mean of the gradient, at its own rate for each parameter.",
-    "newton": "Newton's method divides the gradient by the curvature, and shortens the move if needed.",
-    "coordinate": "Coordinate descent moves one parameter, by its gradient over its own curvature.",
+    "adam": "Adam follows a running mean of the gradient, at its own rate for each parameter.",
+    "newton": "Newton's method divides the gradient by the curvature, and may shorten the move.",
+    "coordinate": "Coordinate descent moves one parameter, by its gradient over its curvature.",
 }
 DIGITS = "%.6g"
 
@@ -33,7 +33,8 @@ def show_inspector(run: Fit, step: int) -> None:
     st.markdown(
         "**1. Rows become terms.** "
         + (
-            "Each numeric column is standardized, and so is each product of the standardized columns."
+            "Each numeric column is standardized, and so is each product of the standardized "
+            "columns."
             if spec.scale
             else "Scaling is off, so the columns are used as they are."
         )
@@ -56,11 +57,11 @@ def show_inspector(run: Fit, step: int) -> None:
         + RULES.get(spec.optimizer, "")
     )
     if update.rate is not None:
-        st.latex(_first_update(update))
+        st.latex(first_update(update))
     show_table(update.parameters, "update", "The gradient and the update", digits=DIGITS)
 
 
-def _first_update(update: Update) -> str:
+def first_update(update: Update) -> str:
     first = update.parameters.iloc[0]
     extras = first.loc["−rate × gradient":].iloc[1:-1]
     now, gradient, following = (latex_number(first[k], 6) for k in ("now", "gradient", "next"))

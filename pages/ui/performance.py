@@ -5,12 +5,13 @@ import streamlit as st
 
 from logreg_core.analysis.predictions import Predictions, classification_report
 from logreg_core.analysis.thresholds import GOALS, choose_threshold
-from logreg_core.export.summary import confusion_table
+from logreg_core.export.summary import as_text, confusion_table
 from logreg_core.figures.evaluation import confusion_panel
 from logreg_core.workflow import Study
 from pages.ui import state
-from pages.ui.charts import Click, chart, csv_button, show_small_table
+from pages.ui.charts import Click, chart, csv_button
 from pages.ui.notices import explained_errors
+from pages.ui.text import plain
 
 
 def show_confusion(
@@ -32,18 +33,19 @@ def show_confusion(
     with matrix:
         rates = st.session_state.get("rates", False)
         panel = confusion_panel(confusion, classes, predictions.source, rates)
-        height = min(230 + 22 * len(classes), 620)
+        height = min(250 + 22 * len(classes), 620)
         chart(panel, key="confusion", height=height, on_click=clicked if on_cell else None)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.toggle("Show rates", key="rates", persist_state="session")
-            csv_button(
-                lambda: confusion_table(confusion, classes).reset_index(), "confusion-matrix"
-            )
     with report:
         alt = f"Classification report on the {predictions.source} rows"
-        show_small_table(
-            classification_report(confusion, classes), "classification-report", alt, remark
-        )
+        table = classification_report(confusion, classes)
+        # Its cells are Markdown, so the class names are escaped.
+        st.table(as_text(table).rename(index=plain), border="horizontal", alt=alt)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.toggle("Show rates", key="rates", persist_state="session")
+            matrix_table = confusion_table(confusion, classes)
+            csv_button(matrix_table.reset_index, "confusion-matrix", "Matrix CSV")
+            csv_button(table.reset_index, "classification-report", "Report CSV")
+        st.caption(remark)
 
 
 def threshold_picker(study: Study) -> None:

@@ -23,7 +23,8 @@ PREVIEW_ROWS = 200
 
 def predict_case(model: Model) -> None:
     form, result = st.columns([2, 3], gap="medium")
-    columns, values = model.features.columns, {}
+    columns = model.features.columns
+    values: dict[str, object] = {}
     with form, st.container(height=480 if len(columns) > 12 else "content", border=False):
         cells = st.columns(2)
         for number, column in enumerate(columns[:MOST_FIELDS]):
@@ -33,7 +34,12 @@ def predict_case(model: Model) -> None:
                 step = float(f"{(column.high - column.low) / 20 or 1:.0e}")
                 span = f"In training: {column.low:g} to {column.high:g}."
                 values[column.name] = cell.number_input(
-                    label, value=column.typical, step=step, format="%g", help=span, key=key
+                    label,
+                    value=float(f"{column.typical:.12g}"),
+                    step=step,
+                    format="%g",
+                    help=span,
+                    key=key,
                 )
             else:
                 start = column.levels.index(column.typical)
@@ -46,7 +52,8 @@ def predict_case(model: Model) -> None:
     probabilities = model.probabilities(case)[0]
     predicted = int(decide(probabilities, model.threshold))
     with result:
-        words = f"Predicted: **{plain(model.classes[predicted])}**, with probability {probabilities[predicted]:.4f}"
+        name, chance = plain(model.classes[predicted]), probabilities[predicted]
+        words = f"Predicted: **{name}**, with probability {chance:.4f}"
         st.markdown(words + f" (threshold {model.threshold:.3g})" * (len(model.classes) == 2))
         show_notices(concern_notices(concerns_about(model.features, case)), "case")
         chart(

@@ -41,7 +41,7 @@ def _race(study: Study, specs: Sequence[Spec]) -> tuple[Scene, pd.DataFrame]:
             "outcome": racer.verdict.message.partition(":")[0].lower(),
             "steps to converge": racer.run.steps_to_converge,
             "final objective": racer.run.value,
-            **{f"{source} log-loss": loss for source, loss in racer.run_losses.items()},
+            **{f"{source} log-loss": loss for source, loss in racer.losses(racer.run).items()},
         }
         for name, racer in racers
     ]

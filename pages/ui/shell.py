@@ -1,6 +1,7 @@
 """What surrounds every page: layout, the sidebar, progress, and errors as sentences."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from time import monotonic
 
 import streamlit as st
@@ -9,11 +10,16 @@ from streamlit.navigation.page import StreamlitPage
 from pages.ui import state
 from pages.ui.charts import play
 from pages.ui.notices import explained_errors, show_notices
-from pages.ui.sidebar import show_sidebar
+from pages.ui.sidebar import presentation_switch, show_sidebar
 
+LOGO = Path(__file__).with_name("logo.svg").read_text("utf-8")
 STYLE = """
 .stMainBlockContainer { padding-inline: clamp(0.8rem, 2vw, 2.5rem); }
-[data-testid=stSidebarHeader] { height: 2.2rem; margin-bottom: 0; }
+[data-testid=stSidebarHeader] { margin-bottom: 0; }
+[data-testid=stSidebarHeader]::after {
+  position: absolute; margin-left: 2.1rem; content: "Logistic Regression Explorer";
+  font-size: 13.5px; font-weight: 600; pointer-events: none;
+}
 [data-testid=stSidebarUserContent] .stVerticalBlock { gap: 0.6rem; }
 .stAlertContainer { padding-block: 0.6rem; }
 .st-key-overlay { position: fixed; top: 3.4rem; right: 2rem; z-index: 999991; width: 18rem; }
@@ -30,10 +36,11 @@ html { font-size: 19px !important; }
 def show(page: StreamlitPage, lessons: Sequence[StreamlitPage]) -> None:
     st.set_page_config(
         f"{page.title} · Logistic Regression Explorer",
-        "📈",
+        LOGO,
         layout="wide",
         initial_sidebar_state=280,
     )
+    st.logo(LOGO)
     state.inputs()
     is_lesson = page in lessons
     presenting = st.session_state.get("presenting", False)
@@ -51,13 +58,15 @@ def show(page: StreamlitPage, lessons: Sequence[StreamlitPage]) -> None:
             page.run()
     bar.empty()
     if is_lesson:
-        _neighbors(lessons.index(page), lessons)
+        _lesson_footer(lessons.index(page), lessons)
 
 
-def _neighbors(number: int, lessons: Sequence[StreamlitPage]) -> None:
+def _lesson_footer(number: int, lessons: Sequence[StreamlitPage]) -> None:
+    st.divider()
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         if number:
             st.page_link(lessons[number - 1], icon=":material/arrow_back:")
+        presentation_switch()
         if number + 1 < len(lessons):
             st.page_link(
                 lessons[number + 1], icon=":material/arrow_forward:", icon_position="right"

@@ -25,6 +25,10 @@ def show_sidebar(presenting: bool) -> None:
             _fold("Generated points", lambda: _points(entry))
         _fold("Scaling and split", _preparation)
         _footer()
+    presentation_switch()
+
+
+def presentation_switch() -> None:
     st.toggle(
         "Presentation mode",
         key="presenting",

@@ -1,0 +1,44 @@
+"""A small one-feature table, and its picture, for the lessons that need nothing more."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from logreg_core.data.catalog import Recipe
+from logreg_core.figures import theme
+from logreg_core.figures.scene import Panel
+from logreg_core.figures.theme import Key, Trace
+from logreg_core.maths.arrays import Floats, Ints
+
+CLASSES = ("class 0", "class 1")
+
+
+def sample(size: int) -> tuple[Floats, Ints]:
+    """Values in rising order, and their labels."""
+    table = Recipe(data="line", size=size, sample=3).build().table.sort_values("x1")
+    return table["x1"].to_numpy(), table["class"].cat.codes.to_numpy().astype(np.intp)
+
+
+def points_panel(
+    title: str,
+    x: Floats,
+    labels: Ints,
+    curves: Sequence[Trace],
+    key: Key,
+    y_span: tuple[float, float],
+) -> Panel:
+    points = [
+        theme.scatter(
+            x[labels == k],
+            labels[labels == k],
+            mode="markers",
+            marker=theme.class_marker(k, 9),
+            hoverinfo="skip",
+        )
+        for k in (0, 1)
+    ]
+    axes = theme.axis("x", theme.padded(x)), theme.axis("y, and its prediction", y_span, dtick=0.5)
+    alt = f"{title}: rows of class 0 at height 0, and rows of class 1 at height 1."
+    return Panel(
+        title, alt, theme.figure([*curves, *points], *axes), theme.class_key(CLASSES) + key
+    )

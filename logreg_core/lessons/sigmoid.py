@@ -1,0 +1,61 @@
+"""One score read three ways: as a probability, as odds and as log-odds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from logreg_core.figures import theme
+from logreg_core.figures.scene import Panel
+from logreg_core.figures.theme import ACCENT, INK, SECOND, axis
+from logreg_core.maths.arrays import Floats
+from logreg_core.maths.likelihoods import sigmoid
+
+REACH = 6.0
+
+
+@dataclass(frozen=True)
+class Reading:
+    weight: float
+    bias: float
+    x: float
+
+    @property
+    def score(self) -> float:
+        return self.weight * self.x + self.bias
+
+    @property
+    def probability(self) -> float:
+        return float(sigmoid(np.array(self.score)))
+
+    @property
+    def odds(self) -> float:
+        return float(np.exp(self.score))
+
+    @property
+    def slope(self) -> float:
+        """Of the sigmoid, in its score."""
+        return self.probability * (1 - self.probability)
+
+    def panels(self) -> list[Panel]:
+        along = np.linspace(-REACH, REACH, 241)
+        scores = self.weight * along + self.bias
+        chances = sigmoid(scores)
+
+        def panel(title: str, values: Floats, here: float, span: tuple[float, float]) -> Panel:
+            traces = [
+                theme.line(along, values.clip(-100, 100), ACCENT, width=3, hoverinfo="skip"),
+                theme.dots([self.x], [here], INK, size=11, hoverinfo="skip"),
+            ]
+            figure = theme.figure(traces, axis("x", (-REACH, REACH)), axis("", span))
+            return Panel(title, f"{title} against x. At x = {self.x:g} it is {here:.3g}.", figure)
+
+        first = panel("Probability", chances, self.probability, (-0.03, 1.03))
+        first.figure["data"].insert(
+            0, theme.line(along, chances * (1 - chances), SECOND, hoverinfo="skip")
+        )
+        first.key.append((SECOND, "━", "derivative σ′(z)"))
+        return [
+            first,
+            panel("Odds", np.exp(scores), self.odds, (-0.6, 20)),
+            panel("Log-odds", scores, self.score, (-12, 12)),
+        ]
