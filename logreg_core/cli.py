@@ -116,9 +116,7 @@ def inspect(file: Path, target: str | None, as_json: bool, **options: Any) -> No
     default=True,
     help="Split without regard to class.",
 )
-@click.option(
-    "--threshold", type=click.FloatRange(0, 1), default=0.5, help="For two classes. [default: 0.5]"
-)
+@click.option("--threshold", type=float, default=0.5, help="For two classes. [default: 0.5]")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option("--save", type=OUTPUT, help="Write the model to this JSON file.")
 @click.option("--report", type=OUTPUT, help="Write an HTML report to this file.")

@@ -66,6 +66,10 @@ class Study:
     # Called with what is being done and how far it is. It may raise to cancel the work.
     progress: Callable[[str, float], None] = unreported
 
+    def __post_init__(self) -> None:
+        if not 0 <= self.threshold <= 1:
+            raise InputError(f"The threshold must be from 0 to 1, not {self.threshold}.")
+
     def but(self, **settings: object) -> "Study":
         return replace(self, spec=self.spec.but(**settings))
 

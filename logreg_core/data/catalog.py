@@ -82,7 +82,8 @@ def _cloud(shape: Shape, recipe: Recipe, classes: int) -> tuple[Points, list[int
     shares = np.array([1 - recipe.balance] * (classes - 1) + [recipe.balance])
     # Every class gets three points, so that it can be split and validated.
     counts = np.maximum(3, (recipe.size * shares / shares.sum()).round().astype(int))
-    counts[counts.argmax()] += recipe.size - counts.sum()
+    while excess := counts.sum() - recipe.size:
+        counts[counts.argmax()] -= np.sign(excess)
     points = np.vstack([shape(rng, n, k, classes, recipe.noise) for k, n in enumerate(counts)])
     order = rng.permutation(recipe.size)
     return points[order], np.repeat(np.arange(classes), counts)[order].tolist()

@@ -75,7 +75,7 @@ def _split_cases(
             raise InputError("No rows are later than the training rows, to test on.", NO_SPLIT)
         return cases[~held], cases[held]
     units = cases if rows.groups is None else np.unique(rows.groups)
-    strata = rows.labels[cases] if stratify and rows.groups is None else None
+    strata = _strata(rows)[cases] if stratify and rows.groups is None else None
     try:
         train, test = train_test_split(
             units, test_size=test_size, random_state=seed, stratify=strata
@@ -101,7 +101,7 @@ def _fold_cases(
         edges = np.quantile(rows.times, np.arange(1, count + 1) / (count + 1))
         block = np.searchsorted(edges, rows.times)
         return [(cases[block < k], cases[block == k]) for k in range(1, count + 1)]
-    labels = rows.labels[cases]
+    labels = _strata(rows)[cases]
     most = np.bincount(labels).max() if rows.groups is None else len(np.unique(rows.groups))
     if most < 2:
         return []
@@ -109,6 +109,15 @@ def _fold_cases(
     splitter = kind(min(count, int(most)), shuffle=True, random_state=seed)
     with warnings.catch_warnings(action="ignore"):  # a rare class need not be in every fold
         return [(cases[a], cases[b]) for a, b in splitter.split(cases, labels, rows.groups)]
+
+
+def _strata(rows: Rows) -> Positions:
+    """Labels coded in sorted order, as scikit-learn would code them. Its split depends on that."""
+    try:
+        order = np.argsort([float(name) for name in rows.classes])
+    except ValueError:
+        order = np.argsort(rows.classes)
+    return np.argsort(order)[rows.labels]
 
 
 def _divisible_counts(rows: Rows) -> Positions | None:

@@ -37,7 +37,7 @@ def view_controls(study: Study) -> None:
             key=_key(),
             persist_state="session",
             placeholder="Pick two for a slice through the model",
-            help="The model is still fitted on every column; the others are held at typical values.",
+            help="The model still uses every column; the others are held at typical values.",
         )
         if st.button("Fit on just these two", disabled=len(pair) < 2):
             fewer = study.roles.but(features=pair)

@@ -1,0 +1,88 @@
+import io
+import runpy
+import zipfile
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+
+from logreg_core.data.writing import guarded
+from logreg_core.export.report import report_html
+from logreg_core.export.script import script_archive, script_text
+from tests.tables import HOSTILE, TARGETS, hostile_table, mixed_table, study_on
+
+
+def hostile_study(family, roles=None, **settings):
+    order = {"order": tuple(HOSTILE[1:])} if family == "ordinal" else {}
+    return study_on(
+        hostile_table(), family, {"features": tuple(HOSTILE)} | order | (roles or {}), **settings
+    )
+
+
+def check_script(study, folder, capsys):
+    zipfile.ZipFile(io.BytesIO(script_archive(study))).extractall(folder)
+    result = runpy.run_path(str(folder / "refit.py"))
+    expected = study.predictions(study.sources[0])
+    np.testing.assert_allclose(result["probabilities"], expected.probabilities, atol=1e-5)
+    assert result["classes"] == [guarded(name) for name in expected.classes]
+    confusion = expected.confusion(study.threshold)
+    assert capsys.readouterr().out.startswith(str(confusion.astype(int)))
+
+
+@pytest.mark.parametrize("family", TARGETS)
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"degree": 3},
+        {"penalty": "none", "scale": False, "test_size": 0},
+        {"penalty": "elastic-net", "strength": 5, "degree": 2},
+        {"roles": {"weights": "count"}, "balanced": True, "degree": 2},
+        {"watched": True, "optimizer": "coordinate", "steps": 4},
+        {"watched": True, "optimizer": "sgd", "steps": 50, "seed": 3, "missing": "drop"},
+    ],
+)
+def test_the_script_refits_the_model(family, settings, tmp_path, capsys):
+    check_script(replace(hostile_study(family, **settings), threshold=0.4), tmp_path, capsys)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"penalty": "firth"}, {"roles": {"features": ("color",)}}, {"roles": {"features": ("age",)}}],
+)
+def test_the_script_refits_special_models(settings, tmp_path, capsys):
+    check_script(study_on(mixed_table(), **settings), tmp_path, capsys)
+
+
+def test_the_script_needs_only_scikit_learn_where_it_can():
+    assert "logreg_core" not in script_text(study_on(mixed_table(), "multinomial"))
+    assert "logreg_core" in script_text(study_on(mixed_table(), "ordinal"))
+
+
+class Page(HTMLParser):
+    def __init__(self, content):
+        super().__init__()
+        self.tags, self.words = [], ""
+        self.feed(content.decode())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+
+    def handle_data(self, words):
+        self.words += words if self.tags[-1:] != ["script"] else ""
+
+
+@pytest.mark.parametrize("family", TARGETS)
+def test_the_report_is_complete_and_shows_users_text_as_text(family):
+    study = hostile_study(family)
+    page = Page(report_html(study))
+    assert page.tags.count("script") == 2
+    assert not {"img", "a", "link"} & set(page.tags)
+    for words in [
+        *HOSTILE,
+        *(notice.message for notice in study.notices),
+        "odds ratio",
+        "AUC",
+        "numpy",
+    ]:
+        assert words in page.words

@@ -1,0 +1,127 @@
+import io
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from logreg_core import InputError, Model, score_file
+from logreg_core.data.writing import csv_bytes
+from logreg_core.files import atomic_file
+from tests.tables import FEATURES, TARGETS, mixed_table, study_on
+
+SAVED = Path(__file__).with_name("saved")
+CASES = (
+    b"income,id,flag,color,age\n20000,007,1,red,50.50\n30000,008,0,mauve,\n9e9,=1+1,0, BLUE,40\n"
+)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return study_on(mixed_table()).model
+
+
+@pytest.mark.parametrize("family", TARGETS)
+def test_a_saved_model_predicts_identically(family, tmp_path):
+    study = study_on(mixed_table(gaps=True), family, degree=2)
+    study.model.save(tmp_path / "model.json")
+    loaded = Model.load(tmp_path / "model.json")
+    assert loaded == study.model
+    np.testing.assert_array_equal(
+        loaded.probabilities(study.test.features), study.predictions().probabilities
+    )
+
+
+@pytest.mark.parametrize("family", TARGETS)
+def test_version_1_files_keep_their_predictions(family):
+    """These files are never regenerated: every release has to open them."""
+    scored = score_file(Model.load(SAVED / f"{family}-v1.json"), SAVED / "cases.csv")
+    expected = json.loads((SAVED / "probabilities-v1.json").read_text())[family]
+    np.testing.assert_allclose(scored.probabilities, expected, rtol=1e-12)
+
+
+def test_scoring_keeps_cells_as_written_and_flags_doubts(model):
+    scored = score_file(model, CASES)
+    table = pd.read_csv(io.BytesIO(csv_bytes(scored.table)), dtype=str, keep_default_na=False)
+    assert list(table) == [
+        *("income", "id", "flag", "color", "age"),
+        "prediction",
+        "probability_no",
+        "probability_yes",
+        "flags",
+    ]
+    assert table["id"].tolist() == ["007", "008", "'=1+1"]
+    assert table["age"].tolist() == ["50.50", "", "40"]
+    assert table["flags"].tolist() == [
+        "",
+        "unseen level: color; missing: age",
+        "out of range: income",
+    ]
+    assert {notice.kind for notice in scored.notices} >= {"imputed", "unseen_level", "out_of_range"}
+    first = model.features.typical_rows(
+        1, dict(zip(FEATURES, ("red", 50.5, 1.0, 2e4), strict=True))
+    )
+    assert float(table["probability_yes"][0]) == model.probabilities(first)[0, 1]
+
+
+def test_scoring_overwrites_no_column(model):
+    once = csv_bytes(score_file(model, CASES).table)
+    names = score_file(model, once).table.column_names
+    assert names[-4:] == ["prediction_2", "probability_no_2", "probability_yes_2", "flags_2"]
+
+
+def test_a_missing_column_is_named(model):
+    with pytest.raises(InputError, match="income"):
+        score_file(model, b"flag,color,age\n1,red,50\n")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": 2}, "newer release"),
+        ({"format": "other"}, "not a model saved by"),
+        ({"weights": [[1.0]]}, "weights do not match"),
+        ({"intercepts": [float("nan")]}, "finite"),
+        ({"classes": ["a", "b", "c"]}, "classes do not suit"),
+        ({"threshold": 7}, "threshold"),
+    ],
+)
+def test_a_wrong_file_gets_a_sentence(model, change, message):
+    with pytest.raises(InputError, match=message):
+        Model.from_json(json.dumps(json.loads(model.to_json()) | change).encode())
+
+
+@settings(max_examples=300)
+@given(
+    st.sampled_from(list(TARGETS)),
+    st.integers(0, 10**6),
+    st.sampled_from([*b'019-e.,"{}[]x\xff', None]),
+)
+def test_a_damaged_file_is_refused_or_still_gives_probabilities(family, place, byte):
+    content = bytearray(json.dumps(json.loads((SAVED / f"{family}-v1.json").read_bytes())).encode())
+    place %= len(content)
+    content[place : place + 1] = [] if byte is None else [byte]
+    try:
+        probabilities = score_file(
+            Model.from_json(bytes(content)), SAVED / "cases.csv"
+        ).probabilities
+    except InputError:
+        return
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    path = tmp_path / "kept"
+    path.write_text("old")
+
+    def fail_halfway():
+        with atomic_file(path) as file:
+            file.write(b"new")
+            raise OSError(28, "No space left on device")
+
+    with pytest.raises(InputError, match="No space"):
+        fail_halfway()
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
