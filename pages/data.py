@@ -70,7 +70,7 @@ if columns.open:
         column_controls(dataset, roles)
 if distributions.open and rows:
     with distributions:
-        panels = [pictures.distribution_panel(rows, n) for n in paged(roles.features, 6, "spread")]
+        panels = [pictures.distribution_panel(rows, n) for n in paged(roles.features, 9, "spread")]
         for start in range(0, len(panels), 3):
             chart(*panels[start : start + 3], key=f"distributions-{start}", height=220)
         st.caption("All rows. Each class adds up to 100%, less its missing values.")
@@ -78,7 +78,7 @@ if missing.open:
     with missing:
         if panel := pictures.missing_panel(dataset):
             chart(panel, key="missing", height=60 + 28 * len(panel.figure["data"][0]["x"]))
-            st.caption("Missing values, under Scaling and split, says what is done about them.")
+            st.caption("To fill them in or drop their rows, open “Scaling and split”.")
         else:
             st.caption("No cell is missing.")
 if correlations.open and rows:
@@ -91,12 +91,11 @@ if correlations.open and rows:
             st.caption("Correlations need two numeric columns.")
 if scatter.open and rows:
     with scatter:
-        numeric = list(rows.features.select_dtypes(float).columns)
-        names = list(dict.fromkeys([*numeric, *roles.features, *dataset.table.columns]))
+        names = pictures.scatter_choices(dataset, rows)
         choices, picture = st.columns([1, 4])
         across, up = choices.selectbox("Across", names), choices.selectbox("Up", names, 1)
         with picture:
-            chart(pictures.scatter_panel(dataset, rows, across, up), key="scatter", height=400)
+            chart(pictures.scatter_panel(dataset, rows, across, up), key="scatter", height=380)
 
 # Last, so that a large table is on screen while it is being audited.
 if rows:

@@ -30,17 +30,19 @@ def suggest_target(dataset: Dataset) -> str:
     names = list(dataset.table.columns)
 
     def promise(name: str) -> tuple[int, ...]:
-        values, words = few_values(dataset.table[name]), _words(name)
+        column = dataset.table[name]
+        values, words = few_values(column), _words(name)
         could_be = 2 <= values <= min(MOST_CLASSES, max(2, len(dataset.table) // 2))
         telling = "".join(words) in _TARGET_NAMES or not _TARGET_WORDS.isdisjoint(words)
         named = 2 if telling else int(not _LIKELY_WORDS.isdisjoint(words))
         place = {names[0]: 1, names[-1]: 2}.get(name, 0) if values <= 12 else 0
-        fits = (named, named and values == 2, place, values == 2) if could_be else ()
+        is_full = could_be and column.iloc[:GLANCE].notna().mean() > 0.95
+        fits = (named, named and values == 2, is_full, place, values == 2) if could_be else ()
         # A column that is plainly meant gets an explanation if it is unfit, not a stand-in.
         is_meant = "".join(words) in {"y", *_TARGET_WORDS} or (could_be and telling)
-        return (is_meant, could_be, values > 0, *fits, names.index(name))
+        return (is_meant, could_be, values > 0, *fits)
 
-    return str(max(names, key=promise))
+    return str(max(reversed(names), key=promise))
 
 
 def suggest_roles(dataset: Dataset, target: str | None = None, **chosen: Any) -> Roles:
@@ -103,8 +105,9 @@ def is_identifier(column: pd.Series) -> bool:
     if called_id and count > 20:
         return True
     if unnamed:
-        # An export's row numbers, perhaps of a filtered table, or long serial numbers.
-        counts_rows = column.is_monotonic_increasing and column.min() <= 10 and span <= 10 * rows
+        # An export's row numbers, perhaps filtered or shuffled, or long serial numbers.
+        is_index = count == rows >= (10 if column.is_monotonic_increasing else ENOUGH_ROWS)
+        counts_rows = is_index and column.min() <= 10 and span <= 10 * rows
         numbered = counts_rows or span == rows or (column.median() >= 1e5 and rows >= ENOUGH_ROWS)
         return bool(numbered and count >= 0.9 * rows)
     return bool(count >= (0.9 if numbered else 1) * rows)
@@ -140,7 +143,7 @@ def _unfit_columns(
         if kind == "empty":
             unfit[name] = "empty", "it is empty"
         elif missing > 0.5:
-            unfit[name] = "mostly_missing", f"{missing:.0%} of it is missing"
+            unfit[name] = "mostly_missing", f"{min(missing, 0.99):.0%} of it is missing"
         elif column.iloc[:GLANCE].nunique() < 2 and column.nunique() < 2:
             unfit[name] = "constant", "it has only one value"
         elif kind == "date":

@@ -48,8 +48,7 @@ def missing_panel(dataset: Dataset) -> Panel | None:
 def distribution_panel(rows: Rows, name: str) -> Panel:
     """The share of each class in each range or level, so that a rare class shows too."""
     column = rows.features[name]
-    is_level = column.dtype.kind != "f" or few_values(column) <= MOST_LEVELS
-    if is_level:
+    if is_level := _has_levels(column):
         codes, levels = _main_levels(column)
         places, x = np.arange(len(levels), dtype=float), named_axis(levels, most=14)
     else:
@@ -84,7 +83,10 @@ def correlation_panel(rows: Rows) -> Panel | None:
     table = sample.features.select_dtypes(float).iloc[:, :MOST_COLUMNS]
     names, values = list(table.columns), table.to_numpy()
     if len(rows.classes) == 2:
-        names, values = [*names, f"is {rows.classes[1]}"], np.column_stack([values, sample.labels])
+        names, values = (
+            [*names, f"class {rows.classes[1]}"],
+            np.column_stack([values, sample.labels]),
+        )
     if len(names) < 2:
         return None
     correlations = _correlations(values, sample.weights)
@@ -116,6 +118,12 @@ def correlation_panel(rows: Rows) -> Panel | None:
     return Panel(title, f"Correlations. {alt}", figure)
 
 
+def scatter_choices(dataset: Dataset, rows: Rows) -> list[str]:
+    """Every column, starting with the features that make the best scatter."""
+    features = sorted(rows.features.columns, key=lambda name: _has_levels(rows.features[name]))
+    return list(dict.fromkeys([*features, *dataset.table.columns]))
+
+
 def scatter_panel(dataset: Dataset, rows: Rows, across: str, up: str) -> Panel:
     """Any two columns, features or not. Levels are spread out so that their points can be seen."""
     sample = rows.take(sample_positions(len(rows), SCATTER_ROWS))
@@ -124,8 +132,8 @@ def scatter_panel(dataset: Dataset, rows: Rows, across: str, up: str) -> Panel:
     random = np.random.default_rng(0)
     places, axes = [], []
     for name in (across, up):
-        if table[name].dtype.kind == "f":
-            is_date = dataset.table[name].dtype.kind == "M"
+        is_date = dataset.table[name].dtype.kind == "M"
+        if is_date or not _has_levels(table[name]):
             # Plotly counts dates in milliseconds.
             places.append(table[name].to_numpy() * (86_400_000 if is_date else 1))
             axes.append(axis(text(name), type="date" if is_date else "linear"))
@@ -177,6 +185,10 @@ def _labeled_bars(
     x, margin = axis(span=(0, lengths.max()), visible=False), {"l": 8, "r": 110, "t": 4, "b": 4}
     figure = theme.figure([bars], x, named_axis(names, downward=True), margin=margin)
     return Panel(title, f"{title}. {alt}.", figure)
+
+
+def _has_levels(column: pd.Series) -> bool:
+    return column.dtype.kind != "f" or few_values(column) <= MOST_LEVELS
 
 
 def _main_levels(column: pd.Series) -> tuple[Ints, list[str]]:

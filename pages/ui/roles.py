@@ -10,7 +10,7 @@ from logreg_core.data.roles import Roles
 from logreg_core.data.rows import Rows
 from logreg_core.data.suggest import could_be_codes, with_target
 from logreg_core.data.target import cut_at_median, is_continuous
-from logreg_core.notices import Notice, counted
+from logreg_core.notices import Notice
 from pages.ui import state
 from pages.ui.text import plain
 
@@ -74,7 +74,7 @@ def column_controls(dataset: Dataset, roles: Roles) -> None:
     sides = st.columns(2, gap="large")
     for place, name in enumerate(shown):
         side = sides[2 * place // len(shown)]
-        with side.container(horizontal=True, vertical_alignment="center"):
+        with side.container(horizontal=True, vertical_alignment="center", wrap=False):
             _column_control(dataset, roles, name)
     st.caption(
         "A categorical column has a coefficient for each level but its reference. A row of weight "
@@ -163,7 +163,7 @@ def _column_control(dataset: Dataset, roles: Roles, name: str) -> None:
     kind, column = dataset.type_of(name), dataset.table[name]
     part = roles.part_of(name, is_numeric=kind in ("numeric", "date"))
     missing = int(column.isna().sum())
-    about = kind + f", {counted(missing, 'cell')} missing" * (missing > 0)
+    about = kind + f", {missing:,} missing" * (missing > 0)
     st.markdown(f"**{plain(name)}**  \n:small[:gray[{about}]]", width="stretch")
     if part == "categorical":
         _reference_control(roles, name, _levels(dataset, name), f"Reference of {plain(name)}")

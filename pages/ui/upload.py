@@ -68,8 +68,13 @@ def show_uploader() -> None:
         options = st.container(horizontal=True, vertical_alignment="center", width="content")
     if source := st.session_state.get("arriving-source"):
         with st.spinner(f"Reading {plain(source.name)}…"):
-            _read(source)
-        del st.session_state["arriving-source"]
+            try:
+                _read(source)
+            except Exception:
+                # Left in the queue, the file would fail again on every run.
+                _queue(None)
+                raise
+        _queue(None)
         st.rerun()
     with options:
         if refusal := st.session_state.get("refusal"):
@@ -101,7 +106,7 @@ def _take_text() -> None:
     _queue(Source("Pasted text", st.session_state.pasted.encode(errors="replace")))
 
 
-def _queue(source: Source) -> None:
+def _queue(source: Source | None) -> None:
     """Read in the page's run and not in a callback, where nothing could show that it is busy."""
     st.session_state["arriving-source"] = source
 
@@ -140,6 +145,8 @@ def _load(source: Source, dataset: Dataset) -> None:
         state.update(upload=dataset)
     else:
         state.load_upload(dataset, suggest_roles(dataset))
+        # The sidebar's choice keeps its value but has a new label, which the browser must be sent.
+        st.session_state.pop("data", None)
     sheets = dataset.reading.sheets if dataset.reading else ()
     st.session_state["loaded-source"] = replace(source, sheets=sheets)
     _dismiss()

@@ -36,6 +36,7 @@ BAD = {
     "unquoted decimal commas": (b"x,y\n1,5,0\n2,5,1\n1,7,0\n", "Row 2"),
     "open quote": (GOOD + b'4,"b\n5,a\n6,b\n', "row 5, a quotation mark"),
     "infinity": (GOOD + b"-inf,b\n", "“x” is infinite .* row 5"),
+    "infinite percentage": (b"x,y\n5%,a\ninf%,b\n", "infinite"),
     "overflow": (GOOD + b"1e200,b\n", "too large"),
     "two currencies": ("x,y\n$1,a\n€2,b\n".encode(), "one currency"),
     "some percent signs": (b"x,y\n10%,a\n20,b\n", "percent"),

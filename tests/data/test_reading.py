@@ -228,6 +228,13 @@ def test_an_accent_in_the_last_row_of_a_long_file():
     assert read(text).table["city"].iloc[-1] == "Zürich"
 
 
+@pytest.mark.parametrize(("encoding", "city"), [("cp1252", "Genève"), ("cp932", "おおさか")])
+def test_a_code_page_is_detected_and_named(encoding, city):
+    dataset = read_table(("city,y\n" + f"{city},1\n" * 9).encode(encoding))
+    assert dataset.table["city"].iloc[0] == city
+    assert f"read as {encoding}" in said(dataset)
+
+
 def test_quotes_that_swallow_rows_are_reported():
     assert "row 2" in said(read('x,note\n1,"a\n2,b\n3,c"\n4,d\n5,d'))
 

@@ -8,7 +8,7 @@ from logreg_core.data.dataset import Dataset, level_key
 from logreg_core.data.reading import read_table
 from logreg_core.data.roles import Roles
 from logreg_core.data.selection import feature_table, labels_for, select_rows
-from logreg_core.data.suggest import left_out, suggest_roles, suggest_target
+from logreg_core.data.suggest import left_out, suggest_roles, suggest_target, with_target
 from logreg_core.notices import InputError
 
 
@@ -153,6 +153,21 @@ def test_poor_features_are_left_out_with_a_way_back():
 def test_a_textbook_table_keeps_its_only_feature():
     frame = pd.DataFrame({"hours": np.arange(1.0, 41), "passed": np.arange(40) // 20 * 1.0})
     assert suggest_roles(Dataset.from_table("hours", frame)).features == ("hours",)
+
+
+def test_a_column_plays_one_part_at_a_time():
+    roles = Roles(target="y", features=("a", "b"), time="t").giving("a", "categorical")
+    for part in ["weights", "numeric", "group", "categorical", "time", "ignored"]:
+        roles = roles.giving("a", part)
+        assert roles.part_of("a", is_numeric=True) == part
+        assert not (roles.group and roles.time)
+    assert roles == Roles(target="y", features=("b",))
+
+
+def test_another_target_keeps_the_choices_about_other_columns():
+    dataset = table_of(y=THREE * 2, z=[0, 1] * 6, ignored=[1, 2, 4] * 4, id=range(12))
+    roles = Roles(target="y", features=("x", "z", "id"), positive=("low",))
+    assert with_target(dataset, roles, "z") == Roles(target="z", features=("x", "y", "id"))
 
 
 def test_chosen_roles_are_kept():

@@ -21,9 +21,10 @@ from logreg_core.notices import InputError, Notice, counted, quoted
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 
-# A table is mostly digits, and given every encoding to choose from, chardet takes £ for Thai.
+# A table has too few words to tell one-byte code pages apart: given the choice, chardet takes £
+# for Thai and è for Cyrillic.
 UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-CODE_PAGES = ("cp1252", "cp1251", "cp932", "gb18030", "cp949")
+CODE_PAGES = ("cp1252", "cp932", "gb18030", "cp949")
 
 _SAMPLE_LINES = 200
 # Rows of an unusual length are parsed one by one; a file with this many is no table.

@@ -70,7 +70,9 @@ def parse_numbers(texts: pa.Array, decimal: Mark | None, guess: Mark = ".") -> P
         return bool(pc.any(pc.and_(is_number, pc.match_substring_regex(texts, pattern))).as_py())
 
     # As text, 12.3e-2 is exactly the number that a workbook holds for 12.3%.
-    is_percent = pc.and_not(pc.match_substring(texts, "%"), pc.match_substring_regex(bare, "[eE]"))
+    is_percent = pc.and_not(
+        pc.match_substring(texts, "%"), pc.match_substring_regex(bare, "[a-zA-Z]")
+    )
     digits = pc.if_else(is_percent, pc.binary_join_element_wise(digits, "e-2", ""), digits)
     patterns = {
         "percent signs (50% is 0.5)": "%",

@@ -1,0 +1,146 @@
+import io
+import re
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driver import choose, click, download, go_to, settle, upload, visit
+
+ROWS = [(i * 7 % 23, i % 3 + 1, ["low", "mid", "high"][i % 7 % 3], i % 5 % 2) for i in range(60)]
+TABLE = pd.DataFrame(ROWS, columns=["dose", "ward", "grade", "outcome"])
+TABS = ["Columns", "Distributions", "Missing values", "Correlations", "Scatter"]
+
+
+@pytest.fixture
+def data_page(page, address):
+    visit(page, f"{address}/data")
+    return page
+
+
+def bring(page, name, content):
+    content = content.to_csv(index=False).encode() if isinstance(content, pd.DataFrame) else content
+    upload(page, {"name": name, "mimeType": "application/octet-stream", "buffer": content})
+
+
+def shows(page, words):
+    expect(page.get_by_test_id("stMain")).to_contain_text(words)
+
+
+def shows_no_error(page):
+    expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("file", "target"),
+    [
+        ("titanic.csv", "Survived"),
+        ("breast_cancer_kaggle.csv", "diagnosis"),
+        ("processed.cleveland.data", "column_14"),
+        ("ex2data1.txt", "column_3"),
+        ("ex2data2.txt", "column_3"),
+        ("winequality-red.csv", "quality"),
+        ("penguins.csv", "species"),
+        ("admissions.csv", "admit"),
+        ("Default.xlsx", "default"),
+        ("endometrial.csv", "HG"),
+        ("housing.csv", "Sat"),
+    ],
+)
+def test_a_public_table_goes_from_upload_to_its_scores(real_tables, data_page, file, target):
+    upload(data_page, real_tables / file)
+    shows(data_page, f"to predict “{target}”")
+    go_to(data_page, "Train")
+    expect(data_page.locator(".player-frame .main-svg").first).to_be_visible()
+    shows_no_error(data_page)
+    go_to(data_page, "Evaluate")
+    shows(data_page, "Confusion matrix, test rows")
+    shows_no_error(data_page)
+
+
+def test_a_bad_upload_loses_nothing(data_page):
+    bring(data_page, "trial.csv", TABLE)
+    choose(data_page, "Positive class", "0")
+    choose(data_page, "Regularization", "L1")
+    for content, cause in [
+        (b"x,y\n1,a\n2,b,c\n3,a\n", "Row 3 has the wrong length"),
+        (bytes(range(256)) * 9, "not text"),
+        (TABLE.assign(outcome=1), "only one class"),
+    ]:
+        bring(data_page, "bad.csv", content)
+        shows(data_page, cause)
+        shows(data_page, "3 features to predict “outcome”; the positive class is “0”")
+    expect(data_page.get_by_role("combobox", name="Regularization")).to_have_value(re.compile("L1"))
+    click(data_page, "Load it and choose the roles")
+    choose(data_page, "Target", "grade")
+    shows(data_page, "the model is multinomial")
+    shows_no_error(data_page)
+
+
+def test_a_file_that_needs_an_override_gets_one_after_the_page_was_left(data_page):
+    bring(data_page, "colons.txt", TABLE.to_csv(index=False, sep=":").encode())
+    shows(data_page, "Only one column")
+    go_to(data_page, "Evaluate")
+    go_to(data_page, "Data")
+    click(data_page, "Reading options")
+    choose(data_page, "Separator", "Colons")
+    shows(data_page, "Read 60 rows and 4 columns")
+    shows_no_error(data_page)
+
+
+def test_another_sheet_and_pasted_text(data_page):
+    with pd.ExcelWriter(sink := io.BytesIO()) as book:
+        TABLE.to_excel(book, sheet_name="All", index=False)
+        TABLE[:40].to_excel(book, sheet_name="Early", index=False)
+    bring(data_page, "trial.xlsx", sink.getvalue())
+    choose(data_page, "Sheet", "Early")
+    shows(data_page, "Read 40 rows")
+    click(data_page, "Paste")
+    data_page.get_by_role("textbox").last.fill(TABLE[:30].to_csv(index=False, sep="\t"))
+    click(data_page, "Read the text")
+    shows(data_page, "Read 30 rows and 4 columns from ASCII text separated by tabs")
+
+
+def test_roles(data_page):
+    bring(data_page, "trial.csv", TABLE.assign(id=range(60), weight=[i / 7 for i in range(60)]))
+    shows(data_page, "4 features")
+    click(data_page, "Use it anyway")
+    shows(data_page, "5 features")
+    click(data_page, "Leave out “id”")
+
+    choose(data_page, "Target", "weight")
+    shows(data_page, "is a measurement")
+    click(data_page, "Cut at")
+    shows(data_page, "or more”")
+
+    choose(data_page, "Target", "grade")
+    click(data_page, "Some against the rest", "radio")
+    shows(data_page, "the positive class is “mid”")
+    click(data_page, "Ordered", "radio")
+    data_page.get_by_role("combobox", name="Order, from lowest").click()
+    for label in ("low", "mid", "high"):
+        data_page.get_by_role("option", name=label).click()
+        settle(data_page)
+    data_page.keyboard.press("Escape")
+    shows(data_page, "the model is ordinal")
+
+    click(data_page, "Columns", "tab")
+    click(data_page, "Make categorical")
+    choose(data_page, "Reference of ward", "Against 2")
+    choose(data_page, "Role of dose", "Ignored")
+    go_to(data_page, "Explain")
+    shows(data_page, "ward=1")
+    expect(data_page.get_by_test_id("stMain")).not_to_contain_text(re.compile("ward=2|dose"))
+
+
+def test_names_stay_text_on_every_tab(data_page):
+    name, label = "![](http://127.0.0.1:1/a.png) **b**", '<a href="x">link</a>'
+    table = TABLE.assign(outcome=TABLE.outcome.map({0: label, 1: "=1+1"}), id=range(60))
+    table.loc[3, "dose"] = None
+    bring(data_page, "trial.csv", table.rename(columns={"dose": name, "id": f"{name} id"}))
+    assert b"\n0,1,low," in (saved := download(data_page, "Download the data"))
+    assert b",'=1+1," in saved
+    for tab in ["Overview", *TABS]:
+        click(data_page, tab, "tab")
+        shows(data_page, "![](http")
+        expect(data_page.get_by_test_id("stMain").locator("img, svg a")).to_have_count(0)
