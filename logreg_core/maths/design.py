@@ -22,8 +22,8 @@ class Design(ABC):
 
     @property
     @abstractmethod
-    def width(self) -> float:
-        """Numbers stored per row, which is what a pass over the data costs."""
+    def costs(self) -> tuple[float, float]:
+        """Rough nanoseconds per row: for X w and X' v together, and for X' D X."""
 
     @abstractmethod
     def times(self, weights: Floats) -> Floats:
@@ -56,6 +56,10 @@ class Design(ABC):
         """Columns that lie far from zero moved to it, and the amount taken off each column."""
         return self, np.zeros(self.shape[1])
 
+    def coarse(self) -> "Design":
+        """A copy in single precision, where that is both quicker and accurate enough."""
+        return self
+
 
 class Dense(Design):
     def __init__(self, matrix: Floats) -> None:
@@ -63,8 +67,9 @@ class Dense(Design):
         self.shape = (matrix.shape[0], matrix.shape[1])
 
     @property
-    def width(self) -> float:
-        return self.shape[1]
+    def costs(self) -> tuple[float, float]:
+        terms = self.shape[1]
+        return 0.5 * terms, terms + terms**2 / 35
 
     def times(self, weights: Floats) -> Floats:
         # Each column of the result is contiguous, which is how the likelihoods read it.
@@ -76,29 +81,50 @@ class Dense(Design):
     def gram(self, row_weights: Floats) -> Floats:
         rows, terms = self.shape
         roots = np.sqrt(row_weights)[:, None]
-        gram = np.zeros((terms, terms))
-        for part in chunks(rows, terms, least=1024):
-            scaled = self.matrix[part] * roots[part]
-            gram += scaled.T @ scaled
-        return gram
+        parts = (self.matrix[part] * roots[part] for part in chunks(rows, terms, least=1024))
+        return sum((scaled.T @ scaled for scaled in parts), np.zeros((terms, terms)))
 
     def squared(self) -> "Dense":
-        return Dense(np.square(self.matrix))
+        return Dense(np.square(self.matrix, dtype=np.float64))
 
     def take(self, positions: Positions | slice) -> "Dense":
-        return Dense(self.matrix[positions])
+        return type(self)(self.matrix[positions])
 
     def keep(self, terms: Positions) -> "Dense":
-        return Dense(self.matrix[:, np.asarray(terms, dtype=np.intp)])
+        return type(self)(self.matrix[:, np.asarray(terms, dtype=np.intp)])
 
     def dense(self) -> Floats:
         return self.matrix
 
     def centered(self) -> tuple["Dense", Floats]:
-        some = self.matrix[:: max(1, self.shape[0] // 16)]
+        some = self._some_rows()
         far = np.abs(some[0]) > 30 * np.abs(some - some[0]).max(axis=0)
         offsets = some[0] * far
         return Dense(self.matrix - offsets) if far.any() else self, offsets
+
+    def coarse(self) -> "Dense":
+        if self.shape[1] < 32 or self.matrix.size < 500_000:
+            return self
+        largest = np.abs(self._some_rows()).max()
+        return Coarse(self.matrix.astype(np.float32)) if 0.01 < largest < 100 else self
+
+    def _some_rows(self) -> Floats:
+        return self.matrix[:: max(1, self.shape[0] // 16)]
+
+
+class Coarse(Dense):
+    """Single precision. A pass waits on memory, so half the bytes take half the time or less."""
+
+    @property
+    def costs(self) -> tuple[float, float]:
+        reading, gram = super().costs
+        return reading / 2, gram
+
+    def times(self, weights: Floats) -> Floats:
+        return super().times(weights.astype(self.matrix.dtype)).astype(np.float64)
+
+    def transposed_times(self, values: Floats) -> Floats:
+        return super().transposed_times(values.astype(self.matrix.dtype)).astype(np.float64)
 
 
 class Sparse(Design):
@@ -109,8 +135,9 @@ class Sparse(Design):
         self.shape = matrix.shape
 
     @property
-    def width(self) -> float:
-        return float(self.matrix.nnz / max(self.shape[0], 1))
+    def costs(self) -> tuple[float, float]:
+        entries = self.matrix.nnz / max(self.shape[0], 1)
+        return 2.5 * entries, 20 * entries + 4 * entries**2
 
     def times(self, weights: Floats) -> Floats:
         return np.asarray(self.matrix @ weights)
@@ -156,8 +183,9 @@ class Coded(Design):
         self.shape = (numeric.shape[0], terms)
 
     @property
-    def width(self) -> float:
-        return self.numeric.width + len(self.slots)
+    def costs(self) -> tuple[float, float]:
+        (reading, gram), factors = self.numeric.costs, len(self.slots)
+        return reading + 4 * factors, gram + 3 * factors * (self.numeric.shape[1] + factors)
 
     def _sums(self, values: Floats) -> Floats:
         """(p,): the sum of `values` over the rows of each indicator."""

@@ -41,7 +41,10 @@ class Likelihood(ABC):
     def losses(self, products: Floats, intercepts: Floats, labels: Ints) -> Floats: ...
 
     @abstractmethod
-    def pulls(self, products: Floats, intercepts: Floats, labels: Ints) -> Pulls: ...
+    def losses_and_pulls(
+        self, products: Floats, intercepts: Floats, labels: Ints
+    ) -> tuple[Floats, Pulls]:
+        """Both at once, since they share their exponentials."""
 
     @abstractmethod
     def bends(
@@ -59,11 +62,8 @@ class Likelihood(ABC):
         Each is a linear form in the row's products and the intercepts; zeros fill unused places.
         """
 
-    def losses_and_pulls(
-        self, products: Floats, intercepts: Floats, labels: Ints
-    ) -> tuple[Floats, Pulls]:
-        """Both at once, for a family that can share the exponentials between them."""
-        return self.losses(products, intercepts, labels), self.pulls(products, intercepts, labels)
+    def pulls(self, products: Floats, intercepts: Floats, labels: Ints) -> Pulls:
+        return self.losses_and_pulls(products, intercepts, labels)[1]
 
     def absorb(self, intercepts: Floats, offsets: Floats) -> Floats:
         """The intercepts that have the effect of adding `offsets` (m,) to every row's products."""

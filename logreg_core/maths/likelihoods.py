@@ -14,7 +14,7 @@ def sigmoid(z: Floats) -> Floats:
     return 1 / (1 + np.exp(-z))
 
 
-def log_loss(scores: Floats, labels: Ints | Floats | int) -> Floats:
+def log_loss(scores: Floats, labels: Ints) -> Floats:
     """-[y log p + (1 - y) log(1 - p)] with p = sigmoid(score), arranged so it never overflows."""
     losses: Floats = np.maximum(scores, 0) - labels * scores + np.log1p(np.exp(-np.abs(scores)))
     return losses
@@ -42,10 +42,9 @@ class Binary(Likelihood):
         self, products: Floats, intercepts: Floats, labels: Ints
     ) -> tuple[Floats, Pulls]:
         signs = 1.0 - 2.0 * labels
-        against = (products[:, 0] + intercepts[0]) * signs
-        odds = np.exp(np.minimum(against, 700.0))
-        errors = (signs * odds / (1.0 + odds))[:, None]
-        return np.maximum(np.log1p(odds), against), Pulls(errors, errors)
+        losses, slopes = _loss_and_slope((products[:, 0] + intercepts[0]) * signs)
+        errors = (signs * slopes)[:, None]
+        return losses, Pulls(errors, errors)
 
     def bends(self, products: Floats, intercepts: Floats, labels: Ints, shares: Floats) -> Bends:
         bends = (shares * _sigmoid_slope(products[:, 0] + intercepts[0]))[None, None]
@@ -86,9 +85,6 @@ class Softmax(Likelihood):
         own = scores[..., labels, np.arange(len(labels))]
         losses: Floats = np.log(np.exp(scores).sum(axis=-2)) - own
         return losses
-
-    def pulls(self, products: Floats, intercepts: Floats, labels: Ints) -> Pulls:
-        return self.losses_and_pulls(products, intercepts, labels)[1]
 
     def losses_and_pulls(
         self, products: Floats, intercepts: Floats, labels: Ints
@@ -150,6 +146,12 @@ class Ordinal(Likelihood):
         lower, upper = self._edges(cutpoints)
         return -np.exp(lower - upper) / np.expm1(lower - upper)
 
+    def _barriers(self, cutpoints: Floats) -> Floats:
+        """Each class's loss for being narrow; infinite for all if cut points are out of order."""
+        lower, upper = self._edges(cutpoints)
+        ordered = (lower < upper).all(axis=-1, keepdims=True)
+        return np.where(ordered, -np.log(-np.expm1(np.where(ordered, lower - upper, -1))), np.inf)
+
     def _on_cutpoints(self, lower: Floats, upper: Floats, labels: Ints) -> Floats:
         """(q, n): each row's two numbers, placed at the cut points of its class."""
         rows = len(labels)
@@ -164,19 +166,19 @@ class Ordinal(Likelihood):
         return sigmoid(upper - products) * sigmoid(products - lower) * -np.expm1(lower - upper)
 
     def losses(self, products: Floats, intercepts: Floats, labels: Ints) -> Floats:
-        lower, upper = self._edges(intercepts)
-        ordered = (lower < upper).all(axis=-1, keepdims=True)
-        barriers = np.where(
-            ordered, -np.log(-np.expm1(np.where(ordered, lower - upper, -1))), np.inf
-        )
         below, above = self._overshoots(products, intercepts, labels)
-        return _softplus(below) + _softplus(above) + barriers.take(labels, axis=-1)
+        barriers = self._barriers(intercepts).take(labels, axis=-1)
+        return _loss_and_slope(below)[0] + _loss_and_slope(above)[0] + barriers
 
-    def pulls(self, products: Floats, intercepts: Floats, labels: Ints) -> Pulls:
-        below, above = map(sigmoid, self._overshoots(products, intercepts, labels))
+    def losses_and_pulls(
+        self, products: Floats, intercepts: Floats, labels: Ints
+    ) -> tuple[Floats, Pulls]:
+        overshoots = self._overshoots(products, intercepts, labels)
+        (low, below), (high, above) = map(_loss_and_slope, overshoots)
         apart = self._barrier_slopes(intercepts)[labels]
         on_cutpoints = self._on_cutpoints(below + apart, -above - apart, labels)
-        return Pulls((above - below)[:, None], on_cutpoints.T)
+        losses = low + high + self._barriers(intercepts)[labels]
+        return losses, Pulls((above - below)[:, None], on_cutpoints.T)
 
     def bends(self, products: Floats, intercepts: Floats, labels: Ints, shares: Floats) -> Bends:
         overshoots = self._overshoots(products, intercepts, labels)
@@ -205,8 +207,11 @@ class Ordinal(Likelihood):
         return proposed if closing <= 0.5 else current + (proposed - current) * (0.5 / closing)
 
 
-def _softplus(z: Floats) -> Floats:
-    return np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
+def _loss_and_slope(against: Floats) -> tuple[Floats, Floats]:
+    """log(1 + exp(z)) and its derivative, from one exponential."""
+    odds = np.exp(np.minimum(against, 700.0))
+    totals = 1.0 + odds
+    return np.maximum(np.log(totals), against), odds / totals
 
 
 def _sigmoid_slope(z: Floats) -> Floats:

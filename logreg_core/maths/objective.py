@@ -85,6 +85,19 @@ class Objective:
         weights = np.asarray(terms, dtype=np.intp)[:, None] * columns + np.arange(columns)
         return np.concatenate((weights.ravel(), np.arange(self.weight_count, self.size)))
 
+    def balanced(self, params: Floats) -> Floats:
+        """Without what all classes of a softmax share, which changes no probability.
+
+        The optimum has none of it, except in the weights under L1.
+        """
+        if not self.likelihood.redundant:
+            return params
+        by_class = params.reshape(-1, self.likelihood.columns)
+        shared = by_class.sum(axis=1, keepdims=True) / self.likelihood.columns
+        if self.penalty.l1:
+            shared[:-1] = 0
+        return (by_class - shared).ravel()
+
     def products(self, params: Floats) -> Floats:
         return self.design.times(self.unpack(params)[0])
 
@@ -152,6 +165,14 @@ class Objective:
     def gradient_at(self, point: Point) -> Floats:
         return self._chain(point.params, point.pulls, point.intercept_gradient)
 
+    def slope_at(self, point: Point, step: Floats, moves: Floats) -> float:
+        """The slope of J along `step`, given how that step moves the products."""
+        of_penalty = self.ridge * point.params
+        if self.penalty.l1:
+            of_penalty += self.lasso * np.sign(point.params)
+        of_penalty[self.weight_count :] = point.intercept_gradient
+        return float(np.vdot(point.pulls.T, moves.T) + of_penalty @ step)
+
     def settle(self, moved: Floats, params: Floats, rate: float | Floats) -> Floats:
         """Finish a step from `params`: L1 shrinks the weights, and cut points stay in order."""
         if self.penalty.l1:
@@ -175,6 +196,13 @@ class Objective:
         total = len(labels) if row_weights is None else float(row_weights.sum())
         penalty = replace(self.penalty, strength=self.penalty.strength * total / self.total)
         return Objective(self.design.take(positions), labels, self.likelihood, penalty, row_weights)
+
+    def standing_for(self, positions: Ints, shares: Floats) -> "Objective":
+        """These rows, each standing for a share of all rows; the shares need not add up to one."""
+        design, labels = self.design.take(positions), self.labels[positions]
+        sample = Objective(design, labels, self.likelihood, self.penalty)
+        sample.shares, sample.ridge, sample.lasso = shares, self.ridge, self.lasso
+        return sample
 
     def keep(self, terms: Positions) -> "Objective":
         """The model with only these design columns."""

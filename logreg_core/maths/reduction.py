@@ -28,10 +28,11 @@ class Reduction:
     Intercepts are never penalized, so none of this changes the optimum.
     """
 
-    def __init__(self, original: Objective) -> None:
+    def __init__(self, original: Objective, coarse: bool = False) -> None:
         self.original = original
         design, self.offsets = original.design.centered()
-        objective = original.with_design(design) if self.offsets.any() else original
+        design = design.coarse() if coarse else design
+        objective = original if design is original.design else original.with_design(design)
         present = original.frequencies > 0
         self.present = None
         if isinstance(original.likelihood, Ordinal) and 1 < present.sum() < len(present):
@@ -50,7 +51,7 @@ class Reduction:
         intercepts = self.original.likelihood.absorb(intercepts, self.offsets @ weights)
         if self.present is not None:
             intercepts = intercepts[np.flatnonzero(self.present)[:-1]]
-        return self.objective.pack(weights[self.terms], intercepts)
+        return self.objective.balanced(self.objective.pack(weights[self.terms], intercepts))
 
     def expand(self, solution: Solution) -> Solution:
         likelihood = self.original.likelihood
@@ -61,13 +62,9 @@ class Reduction:
             intercepts = padded[below] + SLIVER * np.arange(len(below))
         weights = np.zeros((self.original.terms, likelihood.columns))
         weights[self.terms] = kept
-        if likelihood.redundant and not self.original.penalty.strength:
-            weights -= weights.mean(axis=1, keepdims=True)
         intercepts = likelihood.absorb(intercepts, -self.offsets @ weights)
-        if likelihood.redundant:
-            intercepts -= intercepts.mean()
         dropped = np.ones(len(weights), dtype=bool)
         dropped[self.terms] = False
         aliased = tuple(np.flatnonzero(dropped).tolist())
-        params = self.original.pack(weights, intercepts)
+        params = self.original.balanced(self.original.pack(weights, intercepts))
         return Solution(params, solution.value, solution.converged, aliased)

@@ -1,18 +1,30 @@
-"""The exact solver."""
+"""The exact solver: one proximal quasi-Newton loop for every family and penalty."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from math import log
 
 import numpy as np
 
-from logreg_core.maths.aliasing import independent_terms
-from logreg_core.maths.arrays import Floats
-from logreg_core.maths.curvature import anchored_hessian
-from logreg_core.maths.objective import Objective
-from logreg_core.maths.reduction import Solution as Solution
-from logreg_core.maths.steps import newton_step, promised_slope, search
+from logreg_core.maths.arrays import Floats, require_finite
+from logreg_core.maths.guide import Guide
+from logreg_core.maths.objective import Objective, Point
+from logreg_core.maths.reduction import Reduction, Solution
+from logreg_core.maths.steps import search
+
+__all__ = ["Solution", "solve", "solve_path"]
 
 Progress = Callable[[float], object]
+
+# Goals for the Newton decrement over J, which is twice the relative gap to the optimum.
+ROUGH, QUICK, PRECISE = 1e-3, 1e-6, 1e-14
+# Under a weaker penalty than this, weights may grow too large for single precision.
+WEAK = 0.01
+MOST_STEPS = 2000
+# Tall data starts from the solution on one row in this many.
+THINNING = 8
+# With L1 and more terms than this, only those that may matter are fitted at a time.
+WORKING_TERMS = 400
 
 
 def solve(
@@ -21,28 +33,164 @@ def solve(
     precise: bool = True,
     progress: Progress | None = None,
 ) -> Solution:
-    penalized = objective.penalty.strength > 0
-    terms = np.arange(objective.terms) if penalized else independent_terms(objective)
-    kept, positions = objective.keep(terms), objective.positions(terms)
-    point = kept.at(kept.start() if start is None else start[positions])
-    converged = False
-    for _ in range(100):
-        gradient = kept.gradient_at(point)
-        step = newton_step(anchored_hessian(kept, point.params), gradient, point.params, kept.lasso)
-        slope = promised_slope(kept, point.params, gradient, step)
-        point, _ = search(kept, point, step, slope)
-        if -slope < 1e-13:
-            converged = penalized or bool(np.abs(kept.products(step)).max() < 0.1)
-            break
-    params = np.zeros(objective.size)
-    params[positions] = point.params
-    aliased = tuple(np.setdiff1d(np.arange(objective.terms), terms).tolist())
-    return Solution(params, point.value, converged, aliased)
+    """The optimum: to about rounding error if `precise`, else within a relative gap of 1e-6.
+
+    With no penalty, aliased columns are dropped, and separable data, which has no optimum, gives
+    finite parameters that are not `converged`. `progress` may raise to cancel.
+    """
+    with np.errstate(all="ignore"):
+        reduction = Reduction(objective, not precise and objective.penalty.strength >= WEAK)
+        reduced = reduction.objective
+        start = None if start is None else reduction.reduce(start)
+        tolerance = PRECISE if precise else QUICK
+        point, converged = _fit(Guide(reduced), start, tolerance, progress)
+        return reduction.expand(Solution(point.params, point.value, converged))
 
 
-def solve_path(objective: Objective, strengths: Iterable[float]) -> list[Solution]:
+def solve_path(
+    objective: Objective, strengths: Iterable[float], precise: bool = False
+) -> list[Solution]:
+    """A solution for each strength, strongest first. Each starts from those before it."""
+    tolerance = PRECISE if precise else QUICK
+    strengths = list(strengths)
     path: list[Solution] = []
-    for strength in strengths:
-        penalized = objective.with_penalty(replace(objective.penalty, strength=strength))
-        path.append(solve(penalized, path[-1].params if path else None))
+    trail: list[tuple[float, Point]] = []
+    with np.errstate(all="ignore"):
+        penalized = objective.with_penalty(replace(objective.penalty, strength=1.0))
+        reduction = Reduction(penalized, not precise and min(strengths, default=0) >= WEAK)
+        guide = Guide(reduction.objective)
+        for strength in strengths:
+            penalty = replace(objective.penalty, strength=float(strength))
+            if not strength:
+                path.append(solve(objective.with_penalty(penalty)))
+                continue
+            guide.follow(reduction.objective.with_penalty(penalty))
+            start = _extrapolated(guide.objective, trail) if trail else None
+            point, converged = _fit(guide, start, tolerance)
+            trail = [*trail[-1:], (log(strength), point)]
+            path.append(reduction.expand(Solution(point.params, point.value, converged)))
     return path
+
+
+def _extrapolated(objective: Objective, trail: list[tuple[float, Point]]) -> Floats:
+    """The line through the last two solutions, continued; a weight stops where it meets zero."""
+    (before, earlier), (last, latest) = trail[0], trail[-1]
+    if before <= last:
+        return latest.params
+    reach = np.clip((log(objective.penalty.strength) - last) / (last - before), 0, 1)
+    ahead = latest.params + reach * (latest.params - earlier.params)
+    return np.where((objective.lasso > 0) & (ahead * latest.params <= 0), 0.0, ahead)
+
+
+def _fit(
+    guide: Guide, start: Floats | None, tolerance: float, progress: Progress | None = None
+) -> tuple[Point, bool]:
+    objective = guide.objective
+    if objective.penalty.l1 and objective.terms > WORKING_TERMS:
+        return _fit_working_sets(objective, _first_point(objective, start), tolerance, progress)
+    if start is None and objective.rows > THINNING * max(20 * objective.size, 1500):
+        count = objective.rows // THINNING
+        rows = THINNING * np.arange(count) + np.random.default_rng(0).integers(THINNING, size=count)
+        if np.bincount(objective.labels[rows], objective.shares[rows])[:].all():
+            guide.follow(objective.take(rows))
+            rough, found = _fit(guide, None, ROUGH)
+            guide.widen(objective, rough)
+            start = rough.params if found else None
+    return _minimize(guide, _first_point(objective, start), tolerance, progress)
+
+
+def _first_point(objective: Objective, start: Floats | None) -> Point:
+    """The given start, unless the class frequencies alone do better."""
+    frequencies = np.maximum(objective.frequencies, 1e-12)
+    if start is not None:
+        point = objective.at(start)
+        if point.value <= -frequencies @ np.log(frequencies):
+            return point
+    products = np.zeros((objective.rows, objective.likelihood.columns), order="F")
+    return objective.at(objective.flat_model(frequencies), products)
+
+
+def _minimize(
+    guide: Guide, point: Point, tolerance: float, progress: Progress | None
+) -> tuple[Point, bool]:
+    objective = guide.objective
+    rough, penalized = tolerance == ROUGH, objective.penalty.strength > 0
+    if not rough and not penalized:
+        tolerance = PRECISE
+    elif guide.newton and tolerance == QUICK:
+        tolerance = 1e-9
+    gradient = objective.gradient_at(point)
+    require_finite(gradient)
+    doubts = 0
+    for _ in range(MOST_STEPS):
+        step, fall = guide.propose(point, gradient)
+        goal = max(tolerance * point.value, 1e-24)
+        if progress is not None:
+            progress(float(np.clip(np.log(max(fall, goal)) / np.log(goal), 0, 1)))
+        if not penalized and _separated(objective, point):
+            break
+        if fall <= goal and (rough or guide.confirms(point, gradient, fall, goal)):
+            if tolerance >= QUICK:
+                return point, True
+            if penalized or _has_bottom(guide, point, gradient):
+                if guide.newton:  # so short a step on the exact Hessian needs no checking
+                    return point._replace(params=point.params + step), True
+                return search(objective, point, step, -fall)[0], True
+            doubts += 1
+            if doubts > 3:
+                break
+            guide.make_exact(point)
+            continue
+        reached, length = search(objective, point, step, -fall, stretch=True)
+        if not length:
+            doubts += 1
+            if doubts > 3:
+                break
+            guide.make_exact(point)
+            continue
+        following = objective.gradient_at(reached)
+        guide.learn(reached, length * step, following - gradient, fall, goal)
+        point, gradient = reached, following
+    return point, False
+
+
+def _separated(objective: Objective, point: Point) -> bool:
+    """Every row is predicted almost surely, so larger weights would always do better."""
+    shares = objective.shares
+    return bool(point.value < 1e-4 and point.value < 1e-4 * shares[shares > 0].min())
+
+
+def _has_bottom(guide: Guide, point: Point, gradient: Floats) -> bool:
+    """On the tail of an endless slope the gain vanishes, but Newton's step moves scores by 1."""
+    assert guide.full is not None
+    objective = guide.objective
+    cholesky = guide.full.cholesky(objective)
+    step = cholesky.solve(gradient)
+    longest = max(np.abs(objective.products(step)).max(), np.abs(objective.unpack(step)[1]).max())
+    return not cholesky.singular and bool(longest < 0.1)
+
+
+def _fit_working_sets(
+    objective: Objective, point: Point, tolerance: float, progress: Progress | None
+) -> tuple[Point, bool]:
+    """Fit the terms in use and those most eager to enter, until no other term wants to."""
+    terms, converged = np.arange(0), False
+    for _ in range(MOST_STEPS):
+        gradient = objective.gradient_at(point)
+        require_finite(gradient)
+        eagerness = np.abs(objective.unpack(gradient)[0]).max(axis=1) / objective.lasso[0]
+        eagerness[terms] = np.minimum(eagerness[terms], 1)
+        if converged and eagerness.max() <= 1 + 1e-10:
+            return point, True
+        used = objective.unpack(point.params)[0].any(axis=1)
+        eagerness[used] = np.inf
+        terms = np.sort(np.argsort(-eagerness)[: max(2 * int(used.sum()), len(terms) + 20, 100)])
+        part, positions = objective.keep(terms), objective.positions(terms)
+        start = part.at(point.params[positions], point.products)
+        point, converged = _minimize(Guide(part), start, tolerance, progress)
+        params = np.zeros(objective.size)
+        params[positions] = point.params
+        point = point._replace(params=params)
+        if not converged:
+            break
+    return point, False

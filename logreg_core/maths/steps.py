@@ -9,6 +9,8 @@ from logreg_core.maths.objective import Objective, Point
 ROUNDING = 1e-14
 # The first try of a search moves no score by much more than this once a longer one has failed.
 LONG_MOVE = 20.0
+# A search goes on while this part of the first slope is left.
+STEEP = 0.15
 
 
 def newton_step(matrix: Floats, gradient: Floats, params: Floats, lasso: Floats) -> Floats:
@@ -76,7 +78,7 @@ def search(
     """A point along `step` that is low enough, and its distance in steps; 0 if there is none.
 
     The design is read once: products are linear in the distance. With `stretch`, the search also
-    goes past the full step while the ground there still falls steeply.
+    looks for the bottom of the line, which can lie far past the full step.
     """
     moves = objective.products(step)
 
@@ -96,4 +98,18 @@ def search(
         length = min(max(bottom, length / 10), length / 2, longest)
     else:
         return point, 0.0
+    if not stretch or length < 1:
+        return reached, length
+    before, was = 0.0, slope
+    for _ in range(3):
+        now = objective.slope_at(reached, step, moves)
+        if abs(now) < -STEEP * slope or (now - was) * (length - before) <= 0:
+            break
+        # Where the slope would vanish if it kept changing at this rate.
+        flat = min(length - now * (length - before) / (now - was), 4 * length)
+        ahead = point.params + flat * step
+        kinked = objective.penalty.l1 and (objective.lasso * point.params * ahead < 0).any()
+        if flat <= 0 or kinked or not (further := go(flat)).value < reached.value:
+            break
+        before, was, length, reached = length, now, flat, further
     return reached, length
