@@ -16,7 +16,8 @@ REPEATS = 12
 COUNT_FRAMES = """async (start) => {
     const plot = document.querySelector('.stMain .js-plotly-plot');
     let changed = false, frames = 0, first, last;
-    new MutationObserver(() => (changed = true)).observe(plot, {subtree: true, attributes: true, childList: true});
+    const everything = {subtree: true, attributes: true, childList: true};
+    new MutationObserver(() => (changed = true)).observe(plot, everything);
     eval(start);
     await new Promise((done) => requestAnimationFrame(function tick(now) {
         if (changed) [changed, frames, first, last] = [false, frames + 1, first ?? now, now];
@@ -25,8 +26,9 @@ COUNT_FRAMES = """async (start) => {
     return (frames - 1) / (last - first) * 1000;
 }"""
 PLAY = "document.querySelector('.stMain .player:not(.still)').player.play()"
-PLAY_BASELINE = """Plotly.animate(plot, null,
-    {mode: 'immediate', frame: {duration: 0, redraw: true}, transition: {duration: 0}}).catch(() => {})"""
+PLAY_BASELINE = """Plotly.animate(plot, null, {
+    mode: 'immediate', frame: {duration: 0, redraw: true}, transition: {duration: 0}
+}).catch(() => {})"""
 OUR_VERSION = "[...document.querySelectorAll('.player')].map((root) => root.dataset.drawn).join()"
 BASELINE_VERSION = "document.querySelector('.js-plotly-plot')?._fullLayout?.meta"
 # From the release of the mouse to the refresh after the new figure was drawn.
@@ -36,7 +38,8 @@ ARM_STOPWATCH = """(version) => {
         (function poll() {
             const now = eval(version);
             if (now === before || now === undefined) return void setTimeout(poll, 2);
-            requestAnimationFrame(() => setTimeout(() => done(performance.now() - release.timeStamp)));
+            const stop = () => done(performance.now() - release.timeStamp);
+            requestAnimationFrame(() => setTimeout(stop));
         })();
     }, {once: true, capture: true}));
 }"""

@@ -7,7 +7,7 @@ from logreg_core.model.spec import PENALTY_LABELS, Spec
 
 Changes = Mapping[str, object]
 CONTRASTS: dict[str, tuple[Changes, ...]] = {
-    "Learning rates": tuple({"optimizer": "gd", "learning_rate": r} for r in (0.01, 1, 30)),
+    "Learning rates": tuple({"optimizer": "gd", "learning_rate": r} for r in (0.01, 1, 20)),
     "Optimizers": tuple({"optimizer": name} for name in ("gd", "momentum", "adam", "newton")),
     "Batch sizes": (*({"optimizer": "sgd", "batch_size": n} for n in (1, 32)), {"optimizer": "gd"}),
     "Penalties": ({"penalty": "none"}, *({"penalty": p, "strength": 10} for p in ("l2", "l1"))),

@@ -48,4 +48,4 @@ def open_in_train(parameters: Parameters, label: str = "Open this in Train") -> 
         label, type="primary", help="This replaces your data set and settings; an upload is kept."
     ):
         state.open_scene(parameters)
-        st.switch_page("pages/train.py")
+        st.switch_page(state.PAGES / "train.py")

@@ -24,7 +24,7 @@ _MODEL: TypeAdapter[str] = TypeAdapter(Literal["watched", "optimum"])
 PRESETS: dict[str, Parameters] = {
     "Textbook breast cancer": {"data": "breast_cancer", "stratify": False, "positive_first": True},
     "A rate that crawls": {"learning_rate": 0.003},
-    "A rate that oscillates": {"learning_rate": 10},
+    "A rate that oscillates": {"learning_rate": 20},
     "A rate that diverges": {"learning_rate": 1000},
     "Overfitting": {
         "size": 80,
@@ -39,7 +39,7 @@ PRESETS: dict[str, Parameters] = {
         "data": "spirals",
         "classes": 3,
         "degree": 7,
-        "strength": 0.001,
+        "strength": 0.1,
         "optimizer": "newton",
     },
 }

@@ -60,7 +60,7 @@ def _data_set(presenting: bool) -> None:
             on_click=lambda: state.open_scene(PRESETS[st.session_state.preset]),
         )
         if not presenting:
-            st.page_link("pages/data.py", label="Upload a file", icon=":material/upload:")
+            st.page_link(state.PAGES / "data.py", label="Upload a file", icon=":material/upload:")
 
 
 def _fold(title: str, show: Callable[[], None]) -> None:

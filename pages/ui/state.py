@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from time import monotonic
 from typing import Any, cast
 
@@ -14,6 +15,7 @@ from logreg_core.workflow import Memo, Study
 from pages.ui.inputs import Inputs
 from pages.ui.link import Parameters, inputs_from
 
+PAGES = Path(__file__).parents[1]
 # Work that is done sooner than this shows no progress bar.
 QUIET_SECONDS = 0.5
 # The roles that decide what the classes are, and so what a threshold means.

@@ -65,11 +65,11 @@ def settle(page):
         """() => {
             const app = document.querySelector('[data-testid=stApp]');
             const idle = app?.dataset.testScriptState === 'notRunning'
-                && document.querySelector('.st-key-overlay');
+                && document.querySelector('.stMain .stElementContainer');
             window.idleSince = idle ? window.idleSince ?? performance.now() : null;
             return idle && performance.now() - window.idleSince > 400;
         }""",
-        timeout=120_000,
+        timeout=60_000,
     )
     expect(page.get_by_test_id("stException")).to_have_count(0)
 

@@ -1,0 +1,188 @@
+import pytest
+from playwright.sync_api import expect
+
+from app import LESSONS, TOOLS
+from tests.browser.driver import (
+    choose,
+    click,
+    download,
+    go_to,
+    nudge,
+    serving,
+    settle,
+    slider,
+    upload,
+    visit,
+)
+from tests.tables import mixed_table
+
+PATHS = ["", *TOOLS[1:], *(f"learn-{name}" for name in LESSONS)]
+
+
+def outline(page):
+    """The drawn boundary and field, once the frame on order has been painted."""
+    page.wait_for_timeout(300)
+    return (
+        page.locator(".js-plotly-plot")
+        .first.locator("path.js-fill, path.js-line")
+        .evaluate_all("paths => paths.map((path) => path.getAttribute('d')).join()")
+    )
+
+
+def counter(page):
+    return page.locator(".player-step").first
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_each_page_opens_directly_on_a_fresh_server(page, path):
+    with serving() as (address, _):
+        visit(page, f"{address}/{path}")
+        expect(page.locator(".js-plotly-plot .main-svg").first).to_be_visible()
+        expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
+        expect(page.locator(".katex-error")).to_have_count(0)
+        assert page.url == f"{address}/{path}"
+
+
+def test_the_boundary_moves_and_the_keys_steer_it(page, address):
+    visit(page, address)
+    expect(counter(page)).to_have_text("step 1,000 of 1,000")
+    player, last = page.get_by_role("group", name="Player"), outline(page)
+    box = player.bounding_box()
+    assert box["y"] + box["height"] < 768
+    player.press("Home")
+    player.press("ArrowRight")
+    expect(counter(page)).to_have_text("step 1 of 1,000")
+    first = outline(page)
+    click(page, "Step forward")
+    assert len({first, outline(page), last}) == 3
+    click(page, "Step back")
+    assert outline(page) == first
+    player.press(" ")
+    expect(counter(page)).to_have_text("step 1,000 of 1,000")
+    assert outline(page) == last
+
+
+def test_a_setting_brings_a_new_run_and_a_paused_player_stays_paused(page, address):
+    visit(page, address)
+    page.get_by_role("group", name="Player").press("End")
+    before = outline(page)
+    nudge(page, "Polynomial degree", -2)
+    assert outline(page) != before
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
+
+
+def test_rings_go_when_no_row_is_wrong(page, address):
+    visit(page, f"{address}/?data=blobs&noise=0")
+    player = page.get_by_role("group", name="Player")
+    points = page.locator(".js-plotly-plot").first.locator("path.point")
+    player.press("Home")
+    expect(points).to_have_count(450)
+    player.press("End")
+    expect(points).to_have_count(300)
+
+
+def test_settings_and_an_upload_survive_page_changes(page, address, tmp_path):
+    mixed_table().drop(columns="grade").to_csv(tmp_path / "mine.csv", index=False)
+    visit(page, f"{address}/data")
+    upload(page, tmp_path / "mine.csv")
+    nudge(page, "Polynomial degree", 1)
+    choose(page, "Regularization", "L1")
+    page.get_by_test_id("stHeader").get_by_text("Learn").first.click()
+    page.get_by_text("2 · The sigmoid").last.click()
+    settle(page)
+    for title in ("Train", "Evaluate"):
+        go_to(page, title)
+        expect(page.get_by_role("combobox", name="Data set")).to_have_value("Yours: mine.csv")
+        expect(page.get_by_role("combobox", name="Regularization")).to_have_value("L1")
+        expect(slider(page, "Polynomial degree")).to_have_value("2")
+    expect(page.get_by_text("Predict yes from a probability of")).to_be_visible()
+
+
+def test_a_link_round_trip(page, address):
+    visit(page, address)
+    choose(page, "Data set", "Circles")
+    nudge(page, "Learning rate", -2)
+    page.get_by_role("group", name="Player").press("End")
+    numbers = page.locator(".player-readout dd").all_inner_texts()
+    click(page, "Link")
+    link = page.get_by_test_id("stCode").inner_text().strip()
+    assert link == f"{address}?data=circles&learning_rate=0.2"
+    visit(page, f"{link}&degree=99")
+    expect(page.get_by_text("cannot be used, so the default applies")).to_be_visible()
+    page.get_by_role("group", name="Player").press("End")
+    expect(page.locator(".player-readout dd")).to_have_text(numbers)
+
+
+def test_drawn_points_make_and_change_a_model(page, address):
+    visit(page, f"{address}/?data=canvas")
+
+    def draw(across, down):
+        box = page.locator(".nsewdrag").first.bounding_box()
+        page.mouse.click(box["x"] + across * box["width"], box["y"] + down * box["height"])
+        settle(page)
+
+    for pen, across in (("Add A", 0.25), ("Add B", 0.75)):
+        click(page, pen, "radio")
+        draw(across, 0.3)
+        draw(across + 0.05, 0.7)
+    expect(page.get_by_text("Decision boundary")).to_be_visible()
+    four = outline(page)
+    draw(0.45, 0.5)
+    five = outline(page)
+    click(page, "Erase", "radio")
+    draw(0.46, 0.5)
+    assert outline(page) == four != five
+    click(page, "Undo")
+    assert outline(page) == five
+
+
+def test_the_inspector_follows_the_paused_step(page, address):
+    visit(page, address)
+    click(page, "Step inspector", "tab")
+    for key in ("Home", "ArrowRight", "ArrowRight"):
+        page.get_by_role("group", name="Player").press(key)
+    expect(page.get_by_text("From step 2 to step 3")).to_be_visible()
+    expect(counter(page)).to_have_text("step 2 of 1,000")
+
+
+def test_the_downloaded_animation_plays_offline(page, address, tmp_path):
+    visit(page, address)
+    (tmp_path / "run.html").write_bytes(download(page, "Download the animation"))
+    page.context.set_offline(True)
+    page.goto((tmp_path / "run.html").as_uri())
+    expect(counter(page)).to_have_text("step 1,000 of 1,000")
+    last = outline(page)
+    page.get_by_role("group", name="Player").press("Home")
+    assert outline(page) != last
+
+
+def test_presentation_mode_is_large_and_spare(page, address):
+    visit(page, address)
+    page.get_by_text("Presentation mode").click()
+    expect(page.get_by_text("Scaling and split")).to_have_count(0)
+    expect(page.locator("html")).to_have_css("font-size", "19px")
+
+
+@pytest.mark.parametrize(
+    ("name", "control"),
+    [
+        ("line", "Far-away positives"),
+        ("sigmoid", "Weight w"),
+        ("boundary", "Bias b"),
+        ("loss", "Weight w"),
+        ("descent", "Your learning rate"),
+        ("overfitting", "Strength"),
+        ("evaluation", "Call a tumor malignant"),
+        ("multiclass", "Read off at x1"),
+    ],
+)
+def test_a_lessons_control_changes_its_formula_and_its_button_opens_train(
+    page, address, name, control
+):
+    visit(page, f"{address}/learn-{name}")
+    formula = page.locator(".katex-html").first
+    before = formula.inner_text()
+    slider(page, control).press("End")
+    expect(formula).not_to_have_text(before, use_inner_text=True)
+    click(page, "in Train")
+    expect(page.get_by_text("training accuracy")).to_be_visible()

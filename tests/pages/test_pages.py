@@ -1,0 +1,129 @@
+import json
+
+import plotly.graph_objects as go
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from logreg_core.data.catalog import CATALOG
+from logreg_core.maths.optimizers import OPTIMIZERS
+from logreg_core.model.spec import PENALTY_LABELS
+from pages.ui.inputs import Inputs
+from pages.ui.settings import LADDERS
+from tests.pages.harness import checked, open_page, scenes_on, words_on
+from tests.tables import TARGETS, mixed_table, study_on
+
+TABS = {
+    "train": ["Model", "Step inspector"],
+    "compare": ["Race", "Cross-validate"],
+    "evaluate": ["Curves", "Scores", "Calibration", "Rows in a cell"],
+    "explain": ["Weights and effects", "Inference", "Tests and fit", "Checks"],
+    "predict": ["One case", "A file", "Save, load and export"],
+}
+VIEWS = [(page, tab) for page, tabs in TABS.items() for tab in tabs]
+
+
+def open_tab(page, tab, inputs=None):
+    return open_page(page, inputs, **{f"{page}-tab": tab})
+
+
+def uploaded(study):
+    return Inputs.starting().but(upload=study.dataset, upload_roles=study.roles).on_upload()
+
+
+@pytest.mark.parametrize("family", TARGETS)
+@pytest.mark.parametrize(("page", "tab"), VIEWS)
+def test_every_tab_works_for_every_family_with_weights_and_gaps(page, tab, family):
+    app = open_tab(
+        page, tab, uploaded(study_on(mixed_table(gaps=True), family, {"weights": "count"}))
+    )
+    assert not app.error
+    (shown,) = [each for each in app.tabs if each.label == tab]
+    assert shown.children
+    for scene in scenes_on(app):
+        for panel in json.loads(
+            json.dumps(scene["panels"]).replace("@ink", "black").replace("@paper", "white")
+        ):
+            go.Figure(panel["data"], panel["layout"])
+            assert panel["alt"]
+
+
+@settings(max_examples=80, phases=[Phase.generate])
+@given(
+    st.sampled_from([*VIEWS, *VIEWS[:2] * 3]),
+    st.fixed_dictionaries(
+        {"data": st.sampled_from([name for name in CATALOG if name != "digits"])},
+        optional={
+            "size": st.sampled_from([20, 50, 500]),
+            "noise": st.sampled_from([0, 0.05, 1]),
+            "balance": st.sampled_from([0.02, 0.3, 0.98]),
+            "classes": st.integers(2, 5),
+            "degree": st.sampled_from([1, 2, 10]),
+            "scale": st.booleans(),
+            "balanced": st.booleans(),
+            "penalty": st.sampled_from(list(PENALTY_LABELS)),
+            "strength": st.sampled_from([0, 1e-4, 3, 1e4]),
+            "optimizer": st.sampled_from(list(OPTIMIZERS)),
+            "learning_rate": st.sampled_from(LADDERS["learning_rate"][::3]),
+            "steps": st.sampled_from([1, 2, 50]),
+            "test_size": st.sampled_from([0, 0.05, 0.9]),
+            "stratify": st.booleans(),
+            "threshold": st.sampled_from([0, 0.2, 1]),
+            "model": st.sampled_from(["watched", "optimum"]),
+        },
+    ),
+)
+def test_any_settings_give_a_result_or_a_sentence(view, parameters):
+    if parameters.get("degree", 1) > 1 and not CATALOG[parameters["data"]].options:
+        parameters |= {"data": "iris", "degree": 2}  # hundreds of terms are for the benchmarks
+    app = open_tab(*view, parameters)
+    assert app.error or app.info or any(tab.children for tab in app.tabs)
+
+
+def test_a_data_set_brings_its_settings_and_reset_restores_them():
+    app = open_page("train")
+    assert app.slider("degree").value == 3
+    checked(app.selectbox("data").select("iris").run())
+    assert app.slider("degree").value == 1
+    checked(app.slider("degree").set_value(2).run())
+    checked(next(button for button in app.button if button.label == "Reset").click().run())
+    assert (app.selectbox("data").value, app.slider("degree").value) == ("iris", 1)
+
+
+def test_too_many_terms_get_a_message_and_a_way_back():
+    app = open_page("train", {"data": "breast_cancer", "degree": 10})
+    assert "the limit is 5,000 weights" in words_on(app)
+    assert app.main.button[0].label == "Use degree 2"
+
+
+def test_evaluate_says_when_the_watched_run_is_unfinished():
+    app = open_page("evaluate", {"learning_rate": 0.001})
+    assert "Still descending" in words_on(app)
+    checked(app.segmented_control("watched").set_value(False).run())
+    assert "Still descending" not in words_on(app)
+
+
+def test_the_overfitting_fix_cross_validates():
+    app = open_page(
+        "train", {"size": 80, "noise": 0.35, "degree": 9, "strength": 1e-4, "optimizer": "newton"}
+    )
+    checked(app.button("fix-verdict-0").click().run())
+    assert app.select_slider("strength").value > 0.01
+    assert "Converged" in words_on(app)
+
+
+def test_cross_validation_applies_its_choice():
+    app = open_tab("compare", "Cross-validate", {"penalty": "none"})
+    best = app.main.button[0]
+    checked(best.click().run())
+    assert best.label.endswith(f"{app.select_slider('strength').value:g}")
+    assert app.selectbox("penalty").value == "l2"
+
+
+def test_separation_withholds_the_table_until_firth_is_chosen():
+    app = open_tab("explain", "Inference", {"data": "blobs", "noise": 0.05})
+    assert "complete separation" in words_on(app)
+    assert not app.dataframe
+    app.session_state["explain-tab"] = "Inference"
+    checked(app.button("fix-inference-0-1").click().run())
+    assert app.selectbox("penalty").value == "firth"
