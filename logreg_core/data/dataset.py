@@ -16,6 +16,7 @@ from logreg_core.notices import InputError, Notice, quoted
 
 ColumnType = Literal["numeric", "categorical", "date", "text", "empty"]
 
+_TYPED = str.maketrans("‘’“”–−", "''\"\"--")
 _DECIMAL = re.compile(r"[+-]?\d+\.\d*")
 
 
@@ -90,9 +91,9 @@ def level_name(value: object) -> str:
 
 
 def level_key(text: str) -> str:
-    """Equal for two spellings of one level, which differ in case, in spaces or as 1 and 1.0 do."""
-    key = " ".join(unicodedata.normalize("NFC", text).casefold().split())
-    return key.rstrip("0").rstrip(".") if _DECIMAL.fullmatch(key) else key
+    """The same whatever the case, spaces, typography or final period, and for 1.0 and 1."""
+    key = " ".join(unicodedata.normalize("NFKC", text).translate(_TYPED).casefold().split())
+    return (key.rstrip("0") if _DECIMAL.fullmatch(key) else key).removesuffix(".")
 
 
 def hint(wanted: str, known: Iterable[str], choices: str = "the choices are") -> str:

@@ -120,7 +120,8 @@ def correlation_panel(rows: Rows) -> Panel | None:
 
 def scatter_choices(dataset: Dataset, rows: Rows) -> list[str]:
     """Every column, starting with the features that make the best scatter."""
-    features = sorted(rows.features.columns, key=lambda name: _has_levels(rows.features[name]))
+    has_levels = {str(name): _has_levels(column) for name, column in rows.features.items()}
+    features = sorted(has_levels, key=has_levels.__getitem__)
     return list(dict.fromkeys([*features, *dataset.table.columns]))
 
 

@@ -155,6 +155,7 @@ def _outcome_controls(dataset: Dataset, roles: Roles, labels: list[str]) -> None
         st.multiselect(
             "Positive classes" if outcome == "positive" else "Order, from lowest to highest",
             list(dict.fromkeys([*labels, *chosen])),
+            placeholder="Pick one or more" if outcome == "positive" else "Pick each, lowest first",
             **_bound(outcome, chosen, lambda new: plain_roles.but(**{outcome: new})),
         )
 

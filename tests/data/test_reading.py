@@ -228,11 +228,12 @@ def test_an_accent_in_the_last_row_of_a_long_file():
     assert read(text).table["city"].iloc[-1] == "Zürich"
 
 
-@pytest.mark.parametrize(("encoding", "city"), [("cp1252", "Genève"), ("cp932", "おおさか")])
-def test_a_code_page_is_detected_and_named(encoding, city):
-    dataset = read_table(("city,y\n" + f"{city},1\n" * 9).encode(encoding))
-    assert dataset.table["city"].iloc[0] == city
-    assert f"read as {encoding}" in said(dataset)
+@pytest.mark.parametrize(("encoding", "city"), [("cp1251", "Казань"), ("cp932", "東京")])
+def test_a_guessed_code_page_is_named_and_can_be_set(encoding, city):
+    data = ("city,y\n" + f"{city},1\n" * 9).encode(encoding)
+    assert [notice.kind for notice in read_table(data).notices] == ["encoding"]
+    dataset = read_table(data, options=ReadOptions(encoding=encoding))
+    assert (dataset.table["city"].iloc[0], dataset.notices) == (city, ())
 
 
 def test_quotes_that_swallow_rows_are_reported():

@@ -122,6 +122,7 @@ def test_features_are_floats_or_categories():
 def test_level_key():
     assert level_key(" New  YORK") == level_key("new york")
     assert level_key("1.0") == level_key("1") != level_key("10")
+    assert level_key("O’Neil 18–25.") == level_key("o'neil 18-25")
     assert level_key("007") != level_key("7")
 
 

@@ -187,7 +187,7 @@ class ColumnReader:
             different = len(set(names) - {None})
             if different <= max(20, cells / 2) and not different == cells >= 8:
                 if respelled:
-                    change = "joined to the label that differs only in case or spaces"
+                    change = "joined to the label that differs only in case, spaces or typography"
                     self._changes[change][name] = respelled
                 return _categories(names, values)
         cells = values.texts.take(pa.array(values.codes, mask=missing[values.codes]))
