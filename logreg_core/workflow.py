@@ -313,8 +313,6 @@ class Study:
 
     @property
     def _selected(self) -> tuple[Rows, tuple[Notice, ...]]:
-        if self.dataset.table.empty:
-            raise InputError(f"{quoted([self.dataset.name])} has no rows yet.")
         drop = self.spec.missing == "drop"
         key = (self.dataset.digest, self.roles, drop)
         return self.memo.recall("rows", key, lambda: select_rows(self.dataset, self.roles, drop))

@@ -28,7 +28,7 @@ with explained_errors("roles"):
 with controls:
     target_controls(dataset, roles, rows)
     st.page_link(
-        "pages/train.py", label="Train", icon=":material/arrow_forward:", disabled=not rows
+        state.PAGES / "train.py", label="Train", icon=":material/arrow_forward:", disabled=not rows
     )
 findings = st.container()
 

@@ -22,6 +22,8 @@ def select_rows(
     dataset: Dataset, roles: Roles, drop_incomplete: bool = False
 ) -> tuple[Rows, tuple[Notice, ...]]:
     """The usable rows, and a notice for each kind of row that was set aside."""
+    if dataset.table.empty:
+        raise InputError(f"{quoted([dataset.name])} has no rows yet.")
     rows = _all_rows(dataset, roles)
     unusable = {f"no value of {quoted([roles.target])}": (rows.labels < 0, roles.target)}
     if roles.weights and rows.weights is not None:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from logreg_core.analysis.effects import pushes
 from logreg_core.analysis.predictions import Predictions
+from logreg_core.data.reading import sheet_names
 from logreg_core.data.writing import csv_bytes
 from logreg_core.figures.explanation import chances_panel, waterfall_panel
 from logreg_core.model.model import Model, decide
@@ -15,6 +16,7 @@ from pages.ui import state
 from pages.ui.charts import chart
 from pages.ui.notices import show_notices
 from pages.ui.performance import show_confusion
+from pages.ui.reading import Source, reading_options
 from pages.ui.text import plain
 
 MOST_FIELDS = 64
@@ -65,19 +67,26 @@ def predict_case(model: Model) -> None:
 
 
 def predict_file(model: Model) -> None:
-    def keep() -> None:
-        st.session_state.cases = st.session_state["cases-file"]
+    def keep(source: Source | None) -> None:
+        st.session_state.cases = source
 
-    st.file_uploader("A table of cases to score", key="cases-file", on_change=keep)
-    if (file := st.session_state.get("cases")) is None:
+    def take_file() -> None:
+        file = st.session_state["cases-file"]
+        keep(file and Source(file.name, file.getvalue(), sheets=sheet_names(file.getvalue())))
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.file_uploader("A table of cases to score", key="cases-file", on_change=take_file)
+        if file := st.session_state.get("cases"):
+            reading_options(file, None, "cases", keep)
+    if not file:
         st.caption(
             "It needs the model's columns, in any order. Other columns are kept as they are."
         )
         return
     scored = state.memo().recall(
         "scored",
-        (file.file_id, model.to_json()),
-        lambda: score_file(model, file.getvalue(), file.name),
+        (file, model.to_json()),
+        lambda: score_file(model, file.data, file.name, file.options),
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(

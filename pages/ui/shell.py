@@ -21,6 +21,7 @@ STYLE = """
   font-size: 13.5px; font-weight: 600; pointer-events: none;
 }
 [data-testid=stSidebarUserContent] .stVerticalBlock { gap: 0.6rem; }
+.stHorizontalBlock > .stElementContainer:has(> .stAlert) { flex: 1 1 20rem; }
 .stAlertContainer { padding-block: 0.6rem; }
 .st-key-overlay { position: fixed; top: 3.4rem; right: 2rem; z-index: 999991; width: 18rem; }
 .st-key-overlay .stProgress { padding: 0.6rem; border-radius: 0.5rem; backdrop-filter: blur(14px); }

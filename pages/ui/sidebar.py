@@ -45,12 +45,17 @@ def _data_set(presenting: bool) -> None:
     def choose(name: str) -> None:
         state.use_upload() if name == UPLOAD else state.open_scene({"data": name})
 
+    # A browser keeps showing a choice's old label, so another upload needs another widget.
     st.selectbox(
         "Data set",
         list(labels),
         format_func=labels.__getitem__,
         help="Each data set brings its own starting settings.",
-        **state.bound("data", UPLOAD if inputs.uses_upload else inputs.recipe.data, choose),
+        **state.bound(
+            "data" + labels.get(UPLOAD, ""),
+            UPLOAD if inputs.uses_upload else inputs.recipe.data,
+            choose,
+        ),
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.menu_button(

@@ -1,50 +1,21 @@
 """Bringing in a file or pasted text. One that cannot be used changes nothing that was there."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
-from logreg_core.data.dataset import Dataset, ReadOptions
-from logreg_core.data.reading import SEPARATORS, read_table, sheet_names
+from logreg_core.data.dataset import Dataset
+from logreg_core.data.reading import read_table, sheet_names
 from logreg_core.data.selection import select_rows
 from logreg_core.data.suggest import suggest_roles
 from logreg_core.data.target import is_continuous
 from logreg_core.notices import InputError, counted
 from pages.ui import state
 from pages.ui.notices import show_notices
+from pages.ui.reading import Source, reading_options
 from pages.ui.text import plain
 
 DOUBTS = ("ambiguous", "encoding", "stray_text")
-ENCODINGS = {
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "cp1252": "Western European (Windows)",
-    "mac-roman": "Western European (Mac)",
-    "cp850": "Western European (DOS)",
-    "cp1250": "Central European",
-    "cp1257": "Baltic",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1255": "Hebrew",
-    "cp1256": "Arabic",
-    "cp874": "Thai",
-    "cp932": "Japanese",
-    "gb18030": "Simplified Chinese",
-    "cp950": "Traditional Chinese",
-    "cp949": "Korean",
-}
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """The bytes are kept, because an uploader forgets its file when the page is left."""
-
-    name: str
-    data: bytes
-    options: ReadOptions = field(default_factory=ReadOptions)
-    sheets: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,8 +116,6 @@ def _load(source: Source, dataset: Dataset) -> None:
         state.update(upload=dataset)
     else:
         state.load_upload(dataset, suggest_roles(dataset))
-        # The sidebar's choice keeps its value but has a new label, which the browser must be sent.
-        st.session_state.pop("data", None)
     sheets = dataset.reading.sheets if dataset.reading else ()
     st.session_state["loaded-source"] = replace(source, sheets=sheets)
     _dismiss()
@@ -168,29 +137,6 @@ def _show_refusal(refusal: Refusal) -> None:
 
 
 def _options(source: Source) -> None:
-    def option(name: str, shown: object = None) -> dict[str, Any]:
-        def store(value: Any) -> None:
-            value = None if value == "detect" else value
-            _queue(replace(source, options=replace(source.options, **{name: value})))
-
-        value = getattr(source.options, name)
-        return state.bound(f"read-{name}", shown if value is None else value, store)
-
-    def choice(label: str, name: str, labels: dict[Any, str]) -> None:
-        labels = {"detect": "Detect"} | labels
-        st.selectbox(label, list(labels), format_func=labels.__getitem__, **option(name, "detect"))
-
-    if len(source.sheets) > 1:
-        reading = state.dataset().reading
-        current = reading.options.sheet if reading and not st.session_state.refusal else None
-        st.selectbox("Sheet", source.sheets, width=180, **option("sheet", current))
-    with st.popover("Reading options", icon=":material/tune:"):
-        if not source.sheets:
-            separators = {sign: name.capitalize() for sign, name in SEPARATORS.items()}
-            choice("Separator", "separator", separators | {":": "Colons", "~": "Tildes"})
-            choice("Decimal mark", "decimal", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"})
-            choice("Encoding", "encoding", ENCODINGS)
-        about = "The row of the file that names the columns; 0 if there is none."
-        st.number_input("Header row", 0, placeholder="Detect", help=about, **option("header_row"))
-        choice("“NA” among labels", "na_is_missing", {True: "Is missing", False: "Is a level"})
-        st.checkbox("Read infinities as missing", **option("infinity_is_missing"))
+    reading = state.dataset().reading
+    sheet = reading.options.sheet if reading and not st.session_state.refusal else None
+    reading_options(source, sheet, "read", _queue)

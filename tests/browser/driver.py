@@ -58,7 +58,7 @@ def serving(*flags, command=None, base="", cwd=ROOT):
         process.wait()
 
 
-def settle(page):
+def settle(page, timeout=60_000):
     """Wait until the script has run and stayed finished for a moment."""
     page.evaluate("window.idleSince = null")
     page.wait_for_function(
@@ -69,7 +69,7 @@ def settle(page):
             window.idleSince = idle ? window.idleSince ?? performance.now() : null;
             return idle && performance.now() - window.idleSince > 400;
         }""",
-        timeout=60_000,
+        timeout=timeout,
     )
     expect(page.get_by_test_id("stException")).to_have_count(0)
 

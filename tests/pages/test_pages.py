@@ -15,6 +15,7 @@ from tests.tables import TARGETS, mixed_table, study_on
 
 TABS = {
     "train": ["Model", "Step inspector"],
+    "data": ["Overview", "Columns", "Distributions", "Missing values", "Correlations", "Scatter"],
     "compare": ["Race", "Cross-validate"],
     "evaluate": ["Curves", "Scores", "Calibration", "Rows in a cell"],
     "explain": ["Weights and effects", "Inference", "Tests and fit", "Checks"],
