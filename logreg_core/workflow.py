@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Literal, TypeVar, cast
+from typing import Literal
 
 from logreg_core.analysis import validation
 from logreg_core.analysis.audit import audit
@@ -18,38 +18,18 @@ from logreg_core.data.rows import Rows
 from logreg_core.data.selection import select_rows
 from logreg_core.data.splits import split
 from logreg_core.data.suggest import left_out, suggest_roles
+from logreg_core.memo import Memo, T
 from logreg_core.model.model import Model
 from logreg_core.model.scoring import concern_notices, concerns_about, preparation_notices
 from logreg_core.model.spec import OPTIMIZER_FIELDS, SPLIT_FIELDS, Spec
 from logreg_core.model.training import Fit, Problem, fit_exactly, pose, watch
 from logreg_core.notices import InputError, Notice, counted, quoted
 
-T = TypeVar("T")
 Source = Literal["test", "training", "cross-validated"]
 
 
 def unreported(doing: str, fraction: float) -> None:
     """Progress that nobody is watching."""
-
-
-class Memo:
-    """The latest results of each stage of the work. Older ones go, so memory stays level."""
-
-    def __init__(self, kept: int = 2) -> None:
-        self._kept = kept
-        self._stages: dict[str, list[tuple[Hashable, Any]]] = {}
-
-    def recall(self, stage: str, key: Hashable, build: Callable[[], T]) -> T:
-        entries = self._stages.get(stage, [])
-        found = [entry for entry in entries if entry[0] == key]
-        # The oldest entry goes before its successor is built.
-        others = [entry for entry in entries if entry[0] != key][: self._kept - 1]
-        del entries
-        if not found:
-            self._stages[stage] = others
-            found = [(key, build())]
-        self._stages[stage] = found + others
-        return cast(T, found[0][1])
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,9 +28,10 @@ def offer(curve: Curve, name: str, **also: object) -> None:
 
 def requested(label: str, about: object) -> bool:
     """A button whose answer stays until the question changes."""
-    if st.session_state.get(label) != about and st.button(label):
-        st.session_state[label] = about
-    return st.session_state.get(label) == about
+    if st.session_state.get(label) == about:
+        return True
+    st.button(label, on_click=st.session_state.update, args=({label: about},))
+    return False
 
 
 study = state.study()

@@ -5,8 +5,9 @@ import pandas as pd
 
 from logreg_core.data.dataset import Dataset
 from logreg_core.data.roles import Roles
+from logreg_core.memo import Memo
 from logreg_core.model.spec import Spec
-from logreg_core.workflow import Memo, Study
+from logreg_core.workflow import Study
 from pages.ui.link import inputs_from
 
 GRADES = ("low", "mid", "high")

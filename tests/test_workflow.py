@@ -9,7 +9,7 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from logreg_core.analysis.thresholds import choose_threshold
 from logreg_core.analysis.validation import coefficient_path
-from logreg_core.workflow import Memo
+from logreg_core.memo import Memo
 from pages.ui.link import PRESETS
 from tests.tables import FEATURES, TARGETS, mixed_table, scene_study, study_on
 

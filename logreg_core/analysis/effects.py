@@ -81,17 +81,17 @@ def _direction(model: Model, probabilities: Floats) -> tuple[Floats, float, str]
     """The one log-odds that best explains this prediction: its weights, intercept and name."""
     weights, classes = model.weight_matrix, model.classes
     if model.family == "binary":
-        return weights[:, 0], model.intercepts[0], f"log-odds of {classes[1]}"
+        return weights[:, 0], model.intercepts[0], f"log-odds of “{classes[1]}”"
     if model.family == "ordinal":
         level = max(int(decide(probabilities, model.threshold)), 1)
         return (
             weights[:, 0],
             -model.intercepts[level - 1],
-            f"log-odds of {classes[level]} or higher",
+            f"log-odds of “{classes[level]}” or higher",
         )
     first, second = np.argsort(-probabilities, kind="stable")[:2]
     sign = np.zeros(len(classes))
     sign[[first, second]] = 1, -1
     sign = sign[-weights.shape[1] :]  # a pinned first class has no weights
-    name = f"log-odds of {classes[first]} against {classes[second]}"
+    name = f"log-odds of “{classes[first]}” against “{classes[second]}”"
     return weights @ sign, float(np.dot(model.intercepts, sign)), name

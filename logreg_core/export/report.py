@@ -39,7 +39,7 @@ def report_html(study: Study) -> bytes:
         source=source,
         columns=_columns(study),
         settings=_settings(study),
-        scores=as_text(score_table(study.scores(source), study.baseline_scores(source)).round(3)),
+        scores=as_text(score_table(study.scores(source), study.baseline_scores(source)), ".3f"),
         report=as_text(classification_report(confusion, classes)),
         scenes=scenes,
         weights=Scene([comparable_weights_panel(comparable_weights(fit), fit.model)]),

@@ -28,6 +28,9 @@ INFERENCE_HEADINGS = {
 }
 
 
+FORMATS = dict.fromkeys(REPORT_COLUMNS, ".3f") | {"z": ".2f", "p": ".2g"}
+
+
 def describe(model: Model) -> str:
     """What a model predicts and how it was fitted."""
     spec, target = model.spec, quoted([model.roles.target])
@@ -65,7 +68,7 @@ def confusion_table(confusion: np.ndarray, classes: tuple[str, ...]) -> pd.DataF
     return pd.DataFrame(confusion, actual, [f"predicted {name}" for name in classes])
 
 
-def as_text(table: pd.DataFrame) -> pd.DataFrame:
+def as_text(table: pd.DataFrame, usual: str = ".5g") -> pd.DataFrame:
     """Numbers as a reader wants them, and nothing where there is none."""
 
     def cell(value: Any, heading: str) -> str:
@@ -75,7 +78,7 @@ def as_text(table: pd.DataFrame) -> pd.DataFrame:
             return ""
         if heading == "support" or heading.startswith("predicted "):
             return f"{value:,.0f}" if value.is_integer() else f"{value:,.1f}"
-        return f"{value:.3f}" if heading in REPORT_COLUMNS else f"{value:.6g}"
+        return format(value, FORMATS.get(heading, usual))
 
     cells = [
         [cell(v, str(h)) for v, h in zip(row, table, strict=True)]

@@ -208,7 +208,7 @@ def _curves(cloud: _Cloud, columns: tuple[str, ...], view: View) -> Panel:
     # Two classes sit at 0 and 1, where their probability belongs; more get a lane each below.
     height = cloud.labels if binary else -0.07 * (1 + cloud.labels)
     y = height + np.random.default_rng(0).uniform(-0.02, 0.02, len(x))
-    title = f"probability of {text(classes[1])}" if binary else "probability"
+    title = f"probability of “{text(classes[1])}”" if binary else "probability"
     y_axis = axis(title, (y.min() - 0.04, 1.06), tickvals=[0, 0.25, 0.5, 0.75, 1])
     traces = curves + cloud.points(x, y)
     return cloud.panel("The fitted probability", traces, axis(text(columns[0]), span), y_axis)
@@ -241,7 +241,7 @@ def _scores(cloud: _Cloud, columns: tuple[str, ...], view: View) -> Panel:
     )
     ticks = np.concatenate([-marks, [0], marks])
     x_axis = axis(
-        f"score: the log-odds of {text(cloud.classes[1])}",
+        f"score: the log-odds of “{text(cloud.classes[1])}”",
         (-reach, reach),
         tickvals=np.arcsinh(ticks),
         ticktext=[f"{tick:g}" for tick in ticks],

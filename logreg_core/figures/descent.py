@@ -161,7 +161,7 @@ def weights_panel(playback: Playback) -> Panel:
             traces.append(moving(bars, Track.by_frame(x.reshape(frames, -1))))
     names = [name for k, name in enumerate(model.features.labels) if k in shown]
     x_axis = axis("", (-reach, reach), zeroline=True, zerolinecolor=MUTED, nticks=5)
-    y_axis = theme.named_axis(names, downward=True, most=17)
+    y_axis = theme.named_axis(names, downward=True, most=14)
     title = "Weights" if len(shown) == terms else f"Weights: the largest {len(shown)} of {terms}"
     zeros = int((weights[-1] == 0).sum())
     key = [("", "", f"{zeros} end at zero")] * bool(zeros)

@@ -115,7 +115,9 @@ def histogram_panel(predictions: Predictions, threshold: float) -> Panel:
     top = 1.05 * (counts.max() if binary else counts.sum(axis=0).max())
     if binary:
         traces.append(theme.line([threshold] * 2, [0, top], INK, width=1.6, hoverinfo="skip"))
-    meaning = f"probability of {text(classes[1])}" if binary else "probability of the actual class"
+    meaning = (
+        f"probability of “{text(classes[1])}”" if binary else "probability of the actual class"
+    )
     figure = theme.figure(
         traces,
         axis(meaning, UNIT),

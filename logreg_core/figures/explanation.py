@@ -86,9 +86,12 @@ def validation_panel(curve: Curve, current: float) -> Panel:
     hover = "%{x:g}: %{y:.4f}<extra></extra>"
     bars = theme.error_bars(mean, mean - curve.error, mean + curve.error, SECOND)
     # A wildly overfitted end would flatten the part of the curve that matters.
-    top = 1.08 * min((mean + curve.error).max(), 2.5 * max(mean[0], curve.training.max()))
+    top = min((mean + curve.error).max(), 2.5 * max(mean[0], curve.training.max()))
+    span = theme.padded(
+        np.array([min(curve.training.min(), (mean - curve.error).clip(0).min()), top])
+    )
     traces = [
-        theme.guide([current] * 2, [0, top]),
+        theme.guide([current] * 2, span),
         theme.line(x, curve.training.mean(axis=0), ACCENT, hovertemplate=hover),
         theme.line(x, mean, SECOND, error_y=bars, hovertemplate=hover),
         theme.dots([curve.best], [mean.min()], INK, hovertemplate=hover),
@@ -102,9 +105,7 @@ def validation_panel(curve: Curve, current: float) -> Panel:
         (MUTED, "┅", "now"),
     ]
     alt = f"Training and validation log-loss by {name}. Validation is best at {curve.best:g}."
-    return Panel(
-        f"Loss by {name}", alt, theme.figure(traces, x_axis, axis("log-loss", (0, top))), key
-    )
+    return Panel(f"Loss by {name}", alt, theme.figure(traces, x_axis, axis("log-loss", span)), key)
 
 
 def path_panel(path: pd.DataFrame) -> Panel:

@@ -65,11 +65,15 @@ def show_table(
     alt: str,
     formats: dict[str, str] | None = None,
     digits: str | None = "%.4g",
+    number_width: int | None = None,
     **options: Any,
 ) -> None:
     """A table, with a button that saves it as `name`.csv. Formats are printf-style, by column."""
     decimals = {str(column): digits for column in table.select_dtypes("float")} | (formats or {})
-    config = {column: st.column_config.NumberColumn(format=f) for column, f in decimals.items()}
+    config = {
+        column: st.column_config.NumberColumn(format=f, width=number_width)
+        for column, f in decimals.items()
+    }
     labeled = table.index.name is not None
     st.dataframe(
         table, hide_index=not labeled, column_config=config, placeholder="", alt=alt, **options

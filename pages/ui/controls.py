@@ -10,7 +10,7 @@ from pages.ui.text import plain
 
 def threshold_slider(study: Study) -> None:
     st.slider(
-        f"Predict {plain(study.rows.classes[1])} from a probability of",
+        f"Predict “{plain(study.rows.classes[1])}” from a probability of",
         0.0,
         1.0,
         step=0.005,

@@ -6,8 +6,9 @@ from typing import Any
 from logreg_core.data.catalog import CATALOG, Entry, Recipe
 from logreg_core.data.dataset import Dataset
 from logreg_core.data.roles import Roles
+from logreg_core.memo import Memo
 from logreg_core.model.spec import Spec
-from logreg_core.workflow import Memo, Study
+from logreg_core.workflow import Study
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """The step inspector: one update in numbers."""
 
+from typing import Any
+
 import streamlit as st
 
 from logreg_core.analysis.inspector import Update, inspect_step, scaling_table
@@ -17,7 +19,8 @@ RULES = {
     "newton": "Newton's method divides the gradient by the curvature, and may shorten the move.",
     "coordinate": "Coordinate descent moves one parameter, by its gradient over its curvature.",
 }
-DIGITS = "%.6g"
+# Wide enough for all six digits, which the grid would otherwise clip.
+DIGITS: dict[str, Any] = {"digits": "%.6g", "number_width": 105}
 
 
 def show_inspector(run: Fit, step: int) -> None:
@@ -41,15 +44,13 @@ def show_inspector(run: Fit, step: int) -> None:
     )
     left, right = st.columns(2)
     with left:
-        show_table(update.raw, "inspected-rows", "The rows as the file has them", digits=DIGITS)
+        show_table(update.raw, "inspected-rows", "The rows as the file has them", **DIGITS)
     if spec.scale:
         with right:
-            show_table(
-                scaling_table(run), "scaling", "Means and spreads", digits=DIGITS, height=212
-            )
+            show_table(scaling_table(run), "scaling", "Means and spreads", **DIGITS, height=212)
 
     st.markdown(f"**2. Each row pulls.** {PULLS[family]}")
-    show_table(update.worked, "row-pulls", "Each row's score, loss and pull", digits=DIGITS)
+    show_table(update.worked, "row-pulls", "Each row's score, loss and pull", **DIGITS)
 
     st.markdown(
         f"**3. The pulls become a move.** A weight's mean pull is pull × term, averaged over all "
@@ -58,7 +59,7 @@ def show_inspector(run: Fit, step: int) -> None:
     )
     if update.rate is not None:
         st.latex(first_update(update))
-    show_table(update.parameters, "update", "The gradient and the update", digits=DIGITS)
+    show_table(update.parameters, "update", "The gradient and the update", **DIGITS)
 
 
 def first_update(update: Update) -> str:

@@ -8,7 +8,8 @@ import streamlit as st
 
 from logreg_core.figures.runs import race_scene
 from logreg_core.figures.scene import Scene
-from logreg_core.workflow import Memo, Study
+from logreg_core.memo import Memo
+from logreg_core.workflow import Study
 from pages.ui import state
 from pages.ui.link import Parameters, inputs_from
 

@@ -34,6 +34,8 @@ def predict_case(model: Model) -> None:
             key = f"case-{number}-{hash(column)}"
             if column.kind == "numeric":
                 step = float(f"{(column.high - column.low) / 20 or 1:.0e}")
+                if all(value.is_integer() for value in (column.low, column.typical, column.high)):
+                    step = max(step, 1.0)
                 span = f"In training: {column.low:g} to {column.high:g}."
                 values[column.name] = cell.number_input(
                     label,

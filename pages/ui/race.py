@@ -11,8 +11,9 @@ from logreg_core.analysis.race import CONTRASTS, Changes, racer_names
 from logreg_core.figures.runs import race_scene
 from logreg_core.figures.scene import Scene
 from logreg_core.maths.optimizers import OPTIMIZERS
+from logreg_core.memo import Memo
 from logreg_core.model.spec import Spec
-from logreg_core.workflow import Memo, Study
+from logreg_core.workflow import Study
 from pages.ui import state
 from pages.ui.charts import play, show_table
 from pages.ui.settings import spec_control

@@ -10,8 +10,9 @@ import streamlit as st
 
 from logreg_core.data.dataset import Dataset
 from logreg_core.data.roles import Roles
+from logreg_core.memo import Memo
 from logreg_core.notices import Fix
-from logreg_core.workflow import Memo, Study
+from logreg_core.workflow import Study
 from pages.ui.inputs import Inputs
 from pages.ui.link import Parameters, inputs_from
 

@@ -27,11 +27,11 @@ def test_the_preset_shows_the_textbook_matrix_and_the_threshold_moves_it(page, a
     page.mouse.click(box["x"], box["y"])
     expect(page.get_by_text("2 of the 2 test rows in this cell")).to_be_visible()
 
-    slider(page, "Predict malignant").press("Home")
+    slider(page, "Predict “malignant”").press("Home")
     expect(cells(page).get_by_text("108")).to_be_visible()
     click(page, "Choose for a goal")
     click(page, "Set the threshold")
-    assert 0.1 < float(slider(page, "Predict malignant").input_value()) < 0.9
+    assert 0.1 < float(slider(page, "Predict “malignant”").input_value()) < 0.9
 
 
 def test_upload_train_save_load_score_download(page, address, tmp_path):

@@ -95,7 +95,7 @@ def test_settings_and_an_upload_survive_page_changes(page, address, tmp_path):
         expect(page.get_by_role("combobox", name="Data set")).to_have_value("Yours: mine.csv")
         expect(page.get_by_role("combobox", name="Regularization")).to_have_value("L1")
         expect(slider(page, "Polynomial degree")).to_have_value("2")
-    expect(page.get_by_text("Predict yes from a probability of")).to_be_visible()
+    expect(page.get_by_text("Predict “yes” from a probability of")).to_be_visible()
 
 
 def test_a_link_round_trip(page, address):
