@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.ui.server import ROUTES, lifespan
+from pages.ui.server import ROUTES, apologize, lifespan
 
 TOOLS = ("train", "data", "compare", "evaluate", "explain", "predict")
 LESSONS = {
@@ -33,4 +33,4 @@ def main() -> None:
     show(st.navigation({"": tools, "Learn": lessons}, position="top"), lessons)
 
 
-app = st.App(main, routes=ROUTES, lifespan=lifespan)
+app = st.App(main, routes=ROUTES, apologize, lifespan=lifespan, on_script_error=apologize)

@@ -50,8 +50,12 @@ model_tab, inspector_tab = st.tabs(["Model", "Step inspector"], key="train-tab",
 if model_tab.open:
     with model_tab:
         show_equation(Coefficients(run))
-        if study.spec.optimizer == "gd" and (stable := study.stable_rate):
-            st.caption(f"On this data, any learning rate below {stable:.3g} is sure to be stable.")
+        if study.spec.optimizer == "gd":
+            st.caption(
+                f"On this data, any learning rate below {stable:.3g} is sure to be stable."
+                if (stable := study.stable_rate)
+                else "No rate is sure to be stable here: the loss gets ever steeper as cut points meet."
+            )
         with st.container(horizontal=True, vertical_alignment="center", gap="large"):
             if len(study.rows.classes) == 2:
                 threshold_slider(study)

@@ -39,16 +39,15 @@ class Predictions:
     @classmethod
     def of_file(cls, model: Model, scored: Scored) -> "Predictions | None":
         """The rows of a scored file whose target is one of the model's classes, if it has any."""
-        if model.roles.target not in scored.dataset.table:
+        table, roles = scored.dataset.table, model.roles
+        if roles.target not in table:
             return None
-        labels = labels_for(scored.dataset, model.roles, model.classes)
-        known = labels >= 0
-        if not known.any():
-            return None
-        numbers = scored.dataset.table.index.to_numpy()[known]
-        ones = np.ones(len(numbers))
-        return cls(
-            "scored", model.classes, numbers, labels[known], ones, scored.probabilities[known]
+        labels = labels_for(scored.dataset, roles, model.classes)
+        weights = table[roles.weights].to_numpy() if roles.weights in table else np.ones(len(table))
+        known = (labels >= 0) & (weights > 0)
+        parts = table.index.to_numpy(), labels, weights, scored.probabilities
+        return (
+            cls("scored", model.classes, *(part[known] for part in parts)) if known.any() else None
         )
 
     @property

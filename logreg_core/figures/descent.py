@@ -15,7 +15,7 @@ from logreg_core.maths.arrays import Floats, Ints
 
 SURFACE_POINTS, SURFACE_BANDS = 24, 9
 # The surface is drawn from a sample of rows, this many row scores at each grid point.
-SURFACE_SCORES = 1000
+SURFACE_SCORES, FEWEST_SURFACE_ROWS = 1000, 250
 MOST_BARS = 10
 
 
@@ -81,7 +81,7 @@ def surface_panel(paths: Sequence[tuple[Playback, str]], optimum: Floats | None)
     spots = (np.vstack([visited, origin if optimum is None else optimum]) - origin) @ plane.T
     spans = _spans(spots)
 
-    most = SURFACE_SCORES // objective.likelihood.columns
+    most = max(SURFACE_SCORES // objective.likelihood.columns, FEWEST_SURFACE_ROWS)
     rows = objective.design.shape[0]
     sampled = objective if rows <= most else objective.take(sample_positions(rows, most))
     grid = np.stack(np.meshgrid(*(grid_line(span, SURFACE_POINTS) for span in spans)), axis=-1)
@@ -164,7 +164,7 @@ def weights_panel(playback: Playback) -> Panel:
     y_axis = theme.named_axis(names, downward=True, most=14)
     title = "Weights" if len(shown) == terms else f"Weights: the largest {len(shown)} of {terms}"
     zeros = int((weights[-1] == 0).sum())
-    key = [("", "", f"{zeros} end at zero")] * bool(zeros)
+    key = [("", "", f"{zeros} end at zero")] * bool(model.spec.elastic_net.l1)
     figure = theme.figure(traces, x_axis, y_axis, margin={"l": 40, "r": 10, "t": 8, "b": 26})
     return Panel(title, f"{title}, as bars for {', '.join(names)}.", figure, key)
 

@@ -6,15 +6,15 @@ import numpy as np
 from scipy.special import logit
 
 from logreg_core.analysis.playback import Playback
+from logreg_core.data.rows import Rows
 from logreg_core.figures.regions import Regions, Span, grid_line
-from logreg_core.figures.scene import Track, moving
+from logreg_core.figures.scene import moving
 from logreg_core.figures.theme import INK, Trace, class_color, line, scatter
 from logreg_core.maths.arrays import Floats
 
 # A class's color deepens as it gets this sure against its closest rival.
-BAND_EDGES = (0.5, 0.7, 0.9, 0.99)
-MOST_BANDS = 12
-GRID_POINTS = 48
+BAND_EDGES, FEWER_EDGES = (0.5, 0.75, 0.95), (0.5, 0.9)
+DEEPEST_OPACITY = 0.33
 
 
 def field_traces(
@@ -27,36 +27,46 @@ def field_traces(
     problem = playback.run.problem
     classes = len(problem.rows.classes)
     flat = classes == 2 and not problem.features.products
-    count = 4 if flat else GRID_POINTS if classes <= 3 else 36
+    # The more a boundary can bend, the finer the grid. A straight one needs only the corners.
+    count = 2 if flat else min(30 + 3 * problem.spec.degree, 54 if classes <= 3 else 40)
     grid = np.meshgrid(*(grid_line(span, count) for span in spans))
     rows = problem.features.typical_rows(
         count**2, {name: values.ravel() for name, values in zip(columns, grid, strict=True)}
     )
     margins = _margins(playback, playback.products(problem.features.transform(rows)))
     regions = [Regions(margin.reshape(-1, count, count), *spans) for margin in margins]
-    return region_traces(regions, threshold, compact)
+    return _region_traces(regions, _edges(problem.rows, compact), threshold)
 
 
-def region_traces(regions: Sequence[Regions], threshold: float, compact: bool) -> list[Trace]:
+def _edges(rows: Rows, compact: bool) -> Sequence[float]:
+    if len(rows.classes) == 2:
+        return FEWER_EDGES if compact else BAND_EDGES
+    # An ordinal model's inner classes are ridges, whose crests are too narrow for the grid.
+    return FEWER_EDGES[:1] if rows.family == "ordinal" or len(rows.classes) > 6 else FEWER_EDGES
+
+
+def _region_traces(
+    regions: Sequence[Regions], edges: Sequence[float], threshold: float
+) -> list[Trace]:
     """From each class's log-odds against its closest rival."""
-    edges = BAND_EDGES[:: 2 if compact or len(regions) > 2 else 1][
-        : max(MOST_BANDS // len(regions), 1)
-    ]
-    bands, outlines = [], []
-    for label, own in enumerate(regions):
-        tracks = [own.above(float(logit(edge))) for edge in edges]
-        bands += [_band(track, class_color(label, 0.42 / (len(edges) + 0.6))) for track in tracks]
-        outlines.append(tracks[0])
-    if len(regions) == 2 and threshold != BAND_EDGES[0]:
-        outlines[1] = regions[1].above(float(logit(np.clip(threshold, 1e-9, 1 - 1e-9))))
-    # Every border has a later class on one side, so the first class needs no outline.
-    stroke = line(color=INK, width=2 if len(regions) == 2 else 1.4, hoverinfo="skip")
-    return bands + [moving(stroke, track) for track in outlines[1:]]
-
-
-def _band(track: Track, color: str) -> Trace:
-    band = scatter(mode="none", fill="toself", fillcolor=color, hoverinfo="skip")
-    return moving(band, track)
+    binary = len(regions) == 2
+    stroke = line(color=INK, width=2 if binary else 1.4, hoverinfo="skip")
+    shifted = binary and threshold != 0.5
+    traces = []
+    for edge in reversed(edges):
+        for label, own in enumerate(regions):
+            # Every border has a later class on one side, so the first class needs no outline.
+            outlined = edge == 0.5 and label and not shifted
+            band = stroke if outlined else scatter(mode="none", hoverinfo="skip")
+            fill = {
+                "fill": "toself",
+                "fillcolor": class_color(label, DEEPEST_OPACITY / max(len(edges), 1.5)),
+            }
+            traces.append(moving(band | fill, own.above(float(logit(edge)))))
+    if shifted:
+        level = float(logit(np.clip(threshold, 1e-9, 1 - 1e-9)))
+        traces.append(moving(stroke, regions[1].above(level)))
+    return traces
 
 
 def _margins(playback: Playback, products: Floats) -> list[Floats]:

@@ -44,15 +44,17 @@ def score_file(
     """Predict every row of a file. Columns may come in any order, and extra ones are kept."""
     numeric = [column.name for column in model.features.numeric]
     levels = {column.name: column.levels for column in model.features.categorical}
-    target = model.roles.target
+    roles = model.roles
+    # The target and the weights are read too if they are there, to judge the predictions by.
+    extra_numeric = [roles.target] * (roles.cut is not None) + list(filter(None, [roles.weights]))
+    extra_levels = {roles.target: model.classes + roles.positive} if roles.cut is None else {}
     dataset, table = read_for_scoring(
         source,
-        numeric if model.roles.cut is None else [*numeric, target],
-        levels
-        | ({target: model.classes + model.roles.positive} if model.roles.cut is None else {}),
+        [*numeric, *extra_numeric],
+        levels | extra_levels,
         name,
         options or ReadOptions(),
-        optional=[target],
+        optional={*extra_numeric, *extra_levels} - {*numeric, *levels},
     )
     features = feature_table(dataset, [*numeric, *levels], list(levels))
     probabilities = model.probabilities(features)

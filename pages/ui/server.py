@@ -35,5 +35,11 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     yield
 
 
+def apologize(error: Exception) -> bool:
+    """In place of Streamlit's own message. The traceback still goes to the server's log."""
+    st.error("Something went wrong in the app. Your data and settings are kept.")
+    return True
+
+
 # Pages ask for it by a relative URL, so it has to answer under any base path.
 ROUTES = [Route("/{base:path}plotly.min.js", _plotly)]

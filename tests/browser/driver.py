@@ -71,7 +71,9 @@ def settle(page, timeout=60_000):
         }""",
         timeout=timeout,
     )
-    expect(page.get_by_test_id("stException")).to_have_count(0)
+    assert (
+        not page.get_by_test_id("stException").or_(page.get_by_text("Something went wrong")).count()
+    )
 
 
 def visit(page, address):

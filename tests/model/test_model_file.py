@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from logreg_core import InputError, Model, score_file
+from logreg_core.analysis.predictions import Predictions
 from logreg_core.data.writing import csv_bytes
 from logreg_core.files import atomic_file
 from tests.tables import FEATURES, TARGETS, mixed_table, study_on
@@ -71,6 +72,23 @@ def test_scoring_overwrites_no_column(model):
     once = csv_bytes(score_file(model, CASES).table)
     names = score_file(model, once).table.column_names
     assert names[-4:] == ["prediction_2", "probability_no_2", "probability_yes_2", "flags_2"]
+
+
+@pytest.mark.parametrize(
+    "roles",
+    [
+        {"weights": "count"},
+        {"target": "grade", "positive": ("low", "mid")},
+        {"target": "count", "cut": 2},
+    ],
+)
+def test_a_file_with_the_target_is_judged_as_in_training(roles):
+    study = study_on(mixed_table(), roles=roles, test_size=0)
+    judged = Predictions.of_file(study.model, score_file(study.model, csv_bytes(mixed_table())))
+    np.testing.assert_array_equal(
+        judged.confusion(0.5), study.predictions("training").confusion(0.5)
+    )
+    assert Predictions.of_file(study.model, score_file(study.model, CASES)) is None
 
 
 def test_a_missing_column_is_named(model):
