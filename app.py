@@ -33,4 +33,4 @@ def main() -> None:
     show(st.navigation({"": tools, "Learn": lessons}, position="top"), lessons)
 
 
-app = st.App(main, routes=ROUTES, apologize, lifespan=lifespan, on_script_error=apologize)
+app = st.App(main, routes=ROUTES, lifespan=lifespan, on_script_error=apologize)

@@ -54,7 +54,7 @@ if model_tab.open:
             st.caption(
                 f"On this data, any learning rate below {stable:.3g} is sure to be stable."
                 if (stable := study.stable_rate)
-                else "No rate is sure to be stable here: the loss gets ever steeper as cut points meet."
+                else "No rate is sure to be stable: the loss steepens as cut points meet."
             )
         with st.container(horizontal=True, vertical_alignment="center", gap="large"):
             if len(study.rows.classes) == 2:
