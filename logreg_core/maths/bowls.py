@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from copy import copy
+from functools import cached_property
 
 import numpy as np
 
 from logreg_core.maths.arrays import Flags, Floats
-from logreg_core.maths.curvature import Cholesky, anchored_hessian, row_bends
+from logreg_core.maths.curvature import Cholesky, anchored_hessian, hessian_diagonal, row_bends
 from logreg_core.maths.design import Dense
 from logreg_core.maths.objective import Objective
 from logreg_core.maths.penalty import soft_threshold
@@ -36,13 +38,29 @@ class FullBowl(Bowl):
 
     def __init__(self, sample: Objective, params: Floats) -> None:
         self._hessian = anchored_hessian(sample, params)
-        self._ridge = sample.ridge
+        self.sample, self._params = sample, params
         self._factored: tuple[float, Cholesky] | None = None
 
     def _matrix(self, objective: Objective) -> Floats:
-        if objective.ridge is self._ridge or not objective.penalty.l2:
+        if objective.ridge is self.sample.ridge or not objective.penalty.l2:
             return self._hessian
-        return self._hessian + np.diag(objective.ridge - self._ridge)
+        return self._hessian + np.diag(objective.ridge - self.sample.ridge)
+
+    def drift(self, params: Floats) -> float:
+        """The most that a sampled row's products have moved since it was measured."""
+        return float(np.abs(self.sample.products(params - self._params)).max())
+
+    @cached_property
+    def _scales(self) -> Floats:
+        return hessian_diagonal(self.sample, self.sample.start())
+
+    def damped(self, caution: float, slopes: Floats) -> "FullBowl":
+        """Holds back long moves along nearly flat directions, less so as the slopes vanish."""
+        seen = self._scales > 0
+        damping = caution * np.sqrt((slopes[seen] ** 2 / self._scales[seen]).sum())
+        bowl = copy(self)
+        bowl._hessian, bowl._factored = self._hessian + np.diag(damping * self._scales), None
+        return bowl
 
     def cholesky(self, objective: Objective) -> Cholesky:
         if self._factored is None or self._factored[0] != objective.penalty.l2:

@@ -19,7 +19,7 @@ def row_bends(objective: Objective, params: Floats) -> Iterator[tuple[Design, Be
     weights, intercepts = objective.unpack(params)
     for rows in chunks(objective.rows, len(intercepts) ** 2 // 2, least=2048):
         design, labels = objective.design.take(rows), objective.labels[rows]
-        products = design.times(weights)
+        products = design.times(weights).astype(np.float64, copy=False)
         yield (
             design,
             objective.likelihood.bends(products, intercepts, labels, objective.shares[rows]),

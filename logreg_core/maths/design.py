@@ -10,15 +10,17 @@ from logreg_core.maths.arrays import Floats, Ints, chunks
 
 Positions = Ints | Sequence[int]
 
-# Codes pay off once a table is large and a factor stands for several columns.
+# Leaving out zeros pays off once a table is large, and a factor stands for several columns.
 DENSE_CELLS = 200_000
 DENSE_COLUMNS_PER_FACTOR = 3
+COARSE_CELLS = 100_000
 
 
 class Design(ABC):
     """n rows by p terms, without a column for the intercept."""
 
     shape: tuple[int, int]
+    precision: np.dtype[np.floating] = np.dtype(np.float64)  # of its products
 
     @property
     @abstractmethod
@@ -65,6 +67,7 @@ class Dense(Design):
     def __init__(self, matrix: Floats) -> None:
         self.matrix = matrix
         self.shape = (matrix.shape[0], matrix.shape[1])
+        self.precision = matrix.dtype
 
     @property
     def costs(self) -> tuple[float, float]:
@@ -72,6 +75,8 @@ class Dense(Design):
         return 0.5 * terms, terms + terms**2 / 35
 
     def times(self, weights: Floats) -> Floats:
+        if weights.shape[1] == 1:
+            return self.matrix @ weights
         # Each column of the result is contiguous, which is how the likelihoods read it.
         return (weights.T @ self.matrix.T).T
 
@@ -81,8 +86,11 @@ class Dense(Design):
     def gram(self, row_weights: Floats) -> Floats:
         rows, terms = self.shape
         roots = np.sqrt(row_weights)[:, None]
-        parts = (self.matrix[part] * roots[part] for part in chunks(rows, terms, least=1024))
-        return sum((scaled.T @ scaled for scaled in parts), np.zeros((terms, terms)))
+        gram = np.zeros((terms, terms))
+        for part in chunks(rows, terms, least=1024):
+            scaled = self.matrix[part] * roots[part]
+            gram += scaled.T @ scaled
+        return gram
 
     def squared(self) -> "Dense":
         return Dense(np.square(self.matrix, dtype=np.float64))
@@ -103,7 +111,7 @@ class Dense(Design):
         return Dense(self.matrix - offsets) if far.any() else self, offsets
 
     def coarse(self) -> "Dense":
-        if self.shape[1] < 32 or self.matrix.size < 500_000:
+        if self.matrix.size < COARSE_CELLS:
             return self
         largest = np.abs(self._some_rows()).max()
         return Coarse(self.matrix.astype(np.float32)) if 0.01 < largest < 100 else self
@@ -113,7 +121,7 @@ class Dense(Design):
 
 
 class Coarse(Dense):
-    """Single precision. A pass waits on memory, so half the bytes take half the time or less."""
+    """Single precision, products included: half the bytes to read, and quicker exponentials."""
 
     @property
     def costs(self) -> tuple[float, float]:
@@ -121,10 +129,14 @@ class Coarse(Dense):
         return reading / 2, gram
 
     def times(self, weights: Floats) -> Floats:
-        return super().times(weights.astype(self.matrix.dtype)).astype(np.float64)
+        return super().times(weights.astype(self.matrix.dtype))
 
     def transposed_times(self, values: Floats) -> Floats:
-        return super().transposed_times(values.astype(self.matrix.dtype)).astype(np.float64)
+        return (
+            super()
+            .transposed_times(values.astype(self.matrix.dtype, copy=False))
+            .astype(np.float64)
+        )
 
 
 class Sparse(Design):
@@ -181,6 +193,7 @@ class Coded(Design):
         self.numeric_terms = numeric_terms
         self.slots = slots
         self.shape = (numeric.shape[0], terms)
+        self.precision = numeric.precision
 
     @property
     def costs(self) -> tuple[float, float]:
@@ -189,14 +202,14 @@ class Coded(Design):
 
     def _sums(self, values: Floats) -> Floats:
         """(p,): the sum of `values` over the rows of each indicator."""
-        sums = np.zeros(self.shape[1] + 1)
+        sums, values = np.zeros(self.shape[1] + 1), values.astype(np.float64, copy=False)
         for slots in self.slots:
             sums += np.bincount(slots, values, len(sums))
         return sums[:-1]
 
     def times(self, weights: Floats) -> Floats:
         products = self.numeric.times(weights[self.numeric_terms])
-        padded = np.vstack([weights, np.zeros(weights.shape[1])]).T
+        padded = np.vstack([weights, np.zeros(weights.shape[1])], dtype=products.dtype).T
         for slots in self.slots:
             products += padded.take(slots, axis=1).T
         return products
@@ -221,7 +234,7 @@ class Coded(Design):
         return gram
 
     def squared(self) -> "Coded":
-        return Coded(self.numeric.squared(), self.numeric_terms, self.slots, self.shape[1])
+        return self._with(self.numeric.squared())
 
     def take(self, positions: Positions | slice) -> "Coded":
         slots = [slots[positions] for slots in self.slots]
@@ -247,7 +260,13 @@ class Coded(Design):
     def centered(self) -> tuple["Coded", Floats]:
         offsets = np.zeros(self.shape[1])
         numeric, offsets[self.numeric_terms] = self.numeric.centered()
-        return Coded(numeric, self.numeric_terms, self.slots, self.shape[1]), offsets
+        return self._with(numeric), offsets
+
+    def coarse(self) -> "Coded":
+        return self._with(self.numeric.coarse())
+
+    def _with(self, numeric: Dense) -> "Coded":
+        return Coded(numeric, self.numeric_terms, self.slots, self.shape[1])
 
 
 def as_design(matrix: Any) -> Design:
@@ -255,7 +274,9 @@ def as_design(matrix: Any) -> Design:
     if isinstance(matrix, Design):
         return matrix
     if hasattr(matrix, "tocsr"):
-        return Sparse(matrix.tocsr().astype(np.float64, copy=False))
+        if matrix.shape[0] * matrix.shape[1] > DENSE_CELLS:
+            return Sparse(matrix.tocsr().astype(np.float64, copy=False))
+        matrix = matrix.toarray()
     matrix = np.asarray(matrix, dtype=np.float64)
     return Dense(matrix if matrix.flags.forc else np.ascontiguousarray(matrix))
 

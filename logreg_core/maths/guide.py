@@ -8,6 +8,7 @@ import numpy as np
 from logreg_core.maths.arrays import Floats
 from logreg_core.maths.bowls import BlockBowl, Bowl, DiagonalBowl, FullBowl, Inverse
 from logreg_core.maths.objective import Objective, Point
+from logreg_core.maths.sampling import Sampler
 from logreg_core.maths.steps import promised_slope
 
 MEMORY = 10
@@ -17,217 +18,176 @@ ROWS_PER_PARAMETER_TO_CHECK = 4
 FRESH_RATE = 0.02
 # A row's curvature changes by at most the factor exp(d) when its score moves by d.
 STALE_MOVE = 0.5
-LARGEST_HESSIAN = 5000
+# The damping that a badly cut step brings in.
+CAUTION = 0.1
+# Where the exact Hessian takes fewer nanoseconds than this, every step is Newton's own.
+NEWTON_COST = 150_000
 
 
 class Guide:
-    """Proposes steps: a bowl from sampled rows, corrected by L-BFGS from the last few steps.
-
-    Costs are estimates in nanoseconds, from the shape alone, so that a fit is reproducible.
-    """
+    """Proposes steps: a bowl from sampled rows, corrected by L-BFGS from the last few steps."""
 
     def __init__(self, objective: Objective) -> None:
-        self.random: np.random.Generator | None = None
-        self.bowl: Bowl | None = None
-        self.full: FullBowl | None = None
-        self.pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=MEMORY)
-        self.sample_rows = 0
-        self.passes = 0
+        self.bowl: Bowl | None = None  # gives the steps
+        self.judge: FullBowl | None = None  # the latest full bowl, which confirms the end
+        self._pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=MEMORY)
+        self._sample_rows = self._passes = 0
+        # Under L1 alone, a softmax is flat along every shift that its classes share.
+        self._caution = CAUTION if objective.penalty.l1 and objective.likelihood.redundant else 0.0
         self.objective = objective
         self.follow(objective)
 
     def follow(self, objective: Objective) -> None:
-        """Turn to another penalty, or more rows, of the same model."""
-        added = objective.ridge - self.objective.ridge
-        if objective.penalty.l2:
-            changes = [(step, change + added * step) for step, change, _ in self.pairs]
-            self.pairs.clear()
-            for step, change in changes:
-                self._remember(step, change)
-        self.objective = objective
-        self.falls: list[float] = []
-        columns, (reading, gram) = objective.likelihood.columns, objective.design.costs
-        losses = 15 * max(columns, 2 * (objective.size - objective.weight_count > columns))
-        self.pass_cost = 60_000 + objective.rows * (reading * (0.75 + columns / 4) + losses)
-        self.row_cost = gram * columns * (columns + 1) / 2 + reading + losses
-        # A sample must hold enough of each column's entries that are not zero.
-        self.diagonal_rows = int(1000 * max(1.0, 0.25 * objective.terms / max(reading, 1.0)) ** 2)
+        """Turn to another penalty, or other rows, of the same model."""
+        added, pairs = objective.ridge - self.objective.ridge, list(self._pairs)
+        self._pairs.clear()
+        for step, change, _ in pairs:
+            self._remember(step, change + added * step)
+        self.objective, self._sampler = objective, Sampler(objective)
+        self._falls: list[float] = []
         self._afford(passes=0.25)
-        # The problem is so small that every step may as well be Newton's own.
-        self.newton = self.cost(objective.rows) * self.pass_cost < 150_000
+        self.newton = self._sampler.cost(objective.rows) * self._sampler.pass_cost < NEWTON_COST
 
     def widen(self, objective: Objective, point: Point) -> None:
         """Turn from some rows to all, with a bowl measured on those at their optimum, `point`."""
-        some = self.objective
+        some = self._sampler
         self.follow(objective)
         self._afford(passes=0.7)
-        self.pairs.clear()
-        self.passes = 0
-        if self.bowl is self.full or self.sample_rows > 2 * ROWS_PER_PARAMETER * objective.size:
-            self.objective = some
-            self._build(point, full=True)
-            self.objective = objective
-
-    def _afford(self, passes: float) -> None:
-        rows = int(passes * self.pass_cost / self.row_cost)
-        self.sample_rows = max(self.sample_rows, ROWS_PER_PARAMETER * self.objective.size, rows)
-
-    def cost(self, rows: int) -> float:
-        """Of a full bowl from this many rows, in passes over the data."""
-        size = self.objective.size
-        if size > LARGEST_HESSIAN and self.objective.penalty.strength:
-            return np.inf
-        return (self._rounded(rows) * self.row_cost + size**3 / 60 + 5 * size**2) / self.pass_cost
+        self._pairs.clear()
+        self._passes = 0
+        ample = self._sample_rows > 2 * ROWS_PER_PARAMETER * objective.size
+        if ample or isinstance(self.bowl, FullBowl):
+            self._build_full(point, some)
 
     def propose(self, point: Point, gradient: Floats) -> tuple[Floats, float]:
         """A step, and the fall in J that its slope promises: twice the gap, near the optimum."""
-        if self.bowl is None:
-            self._build(point, full=self.newton or self.cost(self.sample_rows) < 0.5)
-        assert self.bowl is not None
         objective, params = self.objective, point.params
-        if self.pairs and not objective.penalty.l1:
-            step = -self._corrected(self.bowl.inverse(objective), gradient)
+        bowl = self.bowl
+        if bowl is None:
+            cheap = self.newton or self._sampler.cost(self._sample_rows) < 0.5
+            bowl = self._build_full(point) if cheap else self._build_partial(point)
+        if self._caution and isinstance(bowl, FullBowl):
+            bowl = bowl.damped(self._caution, objective.steepest(params, gradient))
+        if self._pairs and not objective.penalty.l1:
+            step = -self._corrected(bowl.inverse(objective), gradient)
         else:
-            step = self.bowl.step(objective, params, gradient)
-            if self.pairs:
-                step = self._corrected_within_signs(self.bowl, params, gradient, step)
-        return step, -promised_slope(objective, params, gradient, step)
+            step = bowl.step(objective, params, gradient)
+            if self._pairs:
+                step = self._corrected_within_signs(bowl, params, gradient, step)
+        fall = -promised_slope(objective, params, gradient, step)
+        self._falls.append(fall)
+        return step, fall
 
-    def learn(self, point: Point, step: Floats, change: Floats, fall: float, goal: float) -> None:
-        """Take in a step that led to `point`, and the change in the gradient over it."""
-        self._remember(step, change)
-        self.falls.append(fall)
-        self.passes += 1
-        moved_far = point.value < 0.8 * self.built_value
-        if moved_far:
-            self.pairs.clear()
+    def learn(self, point: Point, step: Floats, length: float, change: Floats, goal: float) -> None:
+        """Take in that `length` of a step led to `point`, and how the gradient changed over it."""
+        self._remember(length * step, change)
+        self._passes += 1
+        if length < 0.3:
+            self._caution = max(4 * self._caution, CAUTION)
+        elif length >= 1:
+            self._caution /= 1.5
+        if moved_far := point.value < 0.8 * self._built_value:
+            self._pairs.clear()
         if self.newton:
-            if fall > 1e-5 * point.value or len(self.falls) > 1:
-                self._build(point, full=True)
+            if len(self._falls) != 1 or self._falls[0] > 1e-5 * point.value:
+                self._build_full(point)
         elif self._too_slow(goal):
-            if self.bowl is self.full and point.value > 0.97 * self.built_value:
-                self.sample_rows *= 4  # the ground has hardly changed, so the sample was at fault
-            self._build(point, full=True)
-        elif self.bowl is self.full and len(self.falls) > 1 and self._outgrown():
-            self._build(point, full=True)
-        elif moved_far and (self.bowl is not self.full or self.cost(self.sample_rows) < 2):
-            self._build(point, full=self.bowl is self.full)
+            if isinstance(self.bowl, FullBowl) and point.value > 0.97 * self._built_value:
+                # The ground has hardly changed, so the sample was at fault.
+                self._sample_rows = min(4 * self._sample_rows, self.objective.rows)
+            self._build_full(point)
+        elif not isinstance(self.bowl, FullBowl):
+            if moved_far:
+                self._build_partial(point)
+        elif self._outgrown() or (moved_far and self._sampler.cost(self._sample_rows) < 2):
+            self._build_full(point)
 
     def confirms(self, point: Point, gradient: Floats, fall: float, goal: float) -> bool:
-        """Whether the gap is really within `goal`; a diagonal or stale bowl can understate it."""
-        objective, params = self.objective, point.params
-        rows = self.sample_rows
+        """Whether the gap is really within `goal`; a partial or stale bowl can understate it."""
+        objective, params, sampler = self.objective, point.params, self._sampler
+        rows = max(ROWS_PER_PARAMETER_TO_CHECK * objective.size, sampler.rows_for(passes=0.1))
         if isinstance(self.bowl, DiagonalBowl):
             bound = self.bowl.greatest_fall(objective, params, gradient)
-            rows = ROWS_PER_PARAMETER_TO_CHECK * objective.size
             if bound <= goal:
                 return True
-            if self.full is None and self._steps_to(goal / bound) < self.cost(rows):
+            if self.judge is None and self._steps_to(goal / bound) < sampler.cost(rows):
                 return False
-        if self.full is None or self.drift(point) > STALE_MOVE:
-            if self.bowl is self.full:
-                self._build(point, full=True)
-            else:
-                self._measure(point, rows)
-        assert self.full is not None
-        step = self.full.step(objective, params, gradient)
-        checked = -promised_slope(objective, params, gradient, step)
-        if checked > max(goal, 10 * fall) and self.bowl is not self.full:
-            self._build(point, full=True)
-        return checked <= goal
-
-    def drift(self, point: Point) -> float:
-        """The most that a row's products have moved since the full bowl was measured."""
-        sample, params = self.measured
-        return float(np.abs(sample.products(point.params - params)).max())
+        if self.judge is None or self.judge.drift(params) > STALE_MOVE:
+            self.judge = FullBowl(objective if self.newton else sampler.draw(point, rows), params)
+        step = self.judge.step(objective, params, gradient)
+        judged = -promised_slope(objective, params, gradient, step)
+        if judged > max(goal, 10 * fall):
+            self._build_full(point)
+        self._caution /= 10
+        return judged <= goal
 
     def make_exact(self, point: Point) -> None:
-        self.sample_rows = self.objective.rows
-        self.pairs.clear()
-        self._build(point, full=self.cost(self.sample_rows) < np.inf)
+        self._sample_rows = self.objective.rows
+        self._pairs.clear()
+        if self._sampler.cost(self._sample_rows) < np.inf:
+            self._build_full(point)
 
-    def _build(self, point: Point, full: bool) -> None:
-        if full:
-            self._measure(point, self.objective.rows if self.newton else self.sample_rows)
-            self.bowl = self.full
-            self.pairs.clear()
-            self.falls = []
-        else:
-            self.bowl = self._partial_bowl(point)
-        self.built_value = point.value
+    def _build_full(self, point: Point, sampler: Sampler | None = None) -> Bowl:
+        sampler = sampler or self._sampler
+        sample = sampler.objective if self.newton else sampler.draw(point, self._sample_rows)
+        self.bowl = self.judge = FullBowl(sample, point.params)
+        self._built_value, self._falls = point.value, []
+        self._built_rows = sampler.rounded(self._sample_rows)
+        self._pairs.clear()
+        return self.bowl
 
-    def _partial_bowl(self, point: Point) -> Bowl:
-        objective = self.objective
+    def _build_partial(self, point: Point) -> Bowl:
+        objective, sampler = self.objective, self._sampler
         terms, columns = objective.terms, objective.likelihood.columns
-        rows = max(self.diagonal_rows, ROWS_PER_PARAMETER * terms)
-        blocks_cost = columns * self._rounded(rows) * terms**2 / 35 / self.pass_cost
+        rows = max(sampler.diagonal_rows, ROWS_PER_PARAMETER * terms)
+        blocks_cost = columns * sampler.rounded(rows) * terms**2 / 35 / sampler.pass_cost
         if columns > 2 and not objective.penalty.l1 and blocks_cost < 10:
-            return BlockBowl(self._sample(point, rows), point.params)
-        return DiagonalBowl(self._sample(point, self.diagonal_rows), point.params)
+            self.bowl = BlockBowl(sampler.draw(point, rows), point.params)
+        else:
+            self.bowl = DiagonalBowl(sampler.draw(point, sampler.diagonal_rows), point.params)
+        self._built_value = point.value
+        return self.bowl
 
-    def _measure(self, point: Point, rows: int) -> None:
-        self.measured = self._sample(point, rows), point.params
-        self.full = FullBowl(*self.measured)
-        self.measured_rows = self._rounded(rows)
+    def _afford(self, passes: float) -> None:
+        least = ROWS_PER_PARAMETER * self.objective.size
+        self._sample_rows = max(self._sample_rows, least, self._sampler.rows_for(passes))
 
     def _outgrown(self) -> bool:
         """A long fit or path earns a larger sample."""
-        self._afford(passes=self.passes / 4)
-        return self._rounded(self.sample_rows) > 3 * self.measured_rows
+        self._afford(passes=self._passes / 4)
+        earned = self._sampler.rounded(self._sample_rows)
+        return len(self._falls) > 1 and earned > 3 * self._built_rows
 
-    def _remember(self, step: Floats, change: Floats) -> None:
-        if (bend := float(step.dot(change))) > 0:
-            self.pairs.append((step, change, bend))
-
-    def _rounded(self, rows: int) -> int:
-        return rows if 1.5 * rows < self.objective.rows else self.objective.rows
-
-    def _sample(self, point: Point, rows: int) -> Objective:
-        """Rows drawn in proportion to their pull, which on average is how much they bend J."""
-        objective = self.objective
-        if self._rounded(rows) == objective.rows:
-            return objective
-        self.random = self.random or np.random.default_rng(0)
-        pulls = np.abs(point.pulls).sum(axis=1)
-        pulls += objective.shares * (
-            0.05 * pulls.sum() + 1e-100
-        )  # an ordinal row can bend unpulled
-        ends = pulls.cumsum()
-        spacing = ends[-1] / rows
-        drawn = ends[:-1].searchsorted((np.arange(rows) + self.random.random(rows)) * spacing)
-        firsts = np.flatnonzero(np.diff(drawn, prepend=-1))
-        chosen, counts = drawn[firsts], np.diff(firsts, append=rows)
-        shares = objective.shares[chosen] * counts * spacing / pulls[chosen]
-        return objective.standing_for(chosen, shares)
+    def _too_slow(self, goal: float) -> bool:
+        cost = self._sampler.cost(self._sample_rows)
+        # A pace is trusted only after steps that cost a fair part of the remedy.
+        if len(self._falls) < max(2, cost / 2) or self._falls[-1] <= 0:
+            return False
+        part = min(goal / self._falls[-1], 0.5)
+        return self._steps_to(part) - log(part) / log(FRESH_RATE) > cost + 1
 
     def _steps_to(self, part: float) -> float:
         """How many steps, at the recent pace, would leave this part of the gap."""
-        recent = self.falls[-5:]
-        if len(recent) < 2 or min(recent) <= 0:
-            rate = FRESH_RATE
-        else:
+        recent, rate = self._falls[-5:], FRESH_RATE
+        if len(recent) > 1 and min(recent) > 0:
             rate = (recent[-1] / recent[0]) ** (1 / (len(recent) - 1))
         return log(part) / log(min(rate, 0.95)) if part > 0 else np.inf
 
-    def _too_slow(self, goal: float) -> bool:
-        cost = self.cost(self.sample_rows)
-        # A pace is trusted only after steps that cost a fair part of the remedy.
-        if len(self.falls) < max(2, cost / 2) or self.falls[-1] <= 0:
-            return False
-        part = min(goal / self.falls[-1], 0.5)
-        return self._steps_to(part) - log(part) / log(FRESH_RATE) > cost + 1
+    def _remember(self, step: Floats, change: Floats) -> None:
+        if (bend := float(step.dot(change))) > 0:
+            self._pairs.append((step, change, bend))
 
     def _corrected(self, inverse: Inverse, gradient: Floats) -> Floats:
         """The two loops of L-BFGS, around the bowl's inverse."""
         amounts = []
-        for step, change, bend in reversed(self.pairs):
+        for step, change, bend in reversed(self._pairs):
             amounts.append(step.dot(gradient) / bend)
             gradient = gradient - amounts[-1] * change
         direction = inverse(gradient)
-        if self.bowl is not self.full:
-            _, change, bend = self.pairs[-1]
+        if not isinstance(self.bowl, FullBowl):
+            _, change, bend = self._pairs[-1]
             direction *= bend / max(change.dot(inverse(change)), 1e-300)
-        for step, change, bend in self.pairs:
+        for step, change, bend in self._pairs:
             direction += (amounts.pop() - change.dot(direction) / bend) * step
         return direction
 

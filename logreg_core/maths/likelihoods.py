@@ -11,12 +11,12 @@ __all__ = ["Binary", "Likelihood", "Ordinal", "Softmax", "log_loss", "sigmoid"]
 def sigmoid(z: Floats) -> Floats:
     """Turn a score into a probability between 0 and 1."""
     z = np.maximum(z, -700.0)  # exp would overflow below this
-    return 1 / (1 + np.exp(-z))
+    return 1.0 / (1.0 + np.exp(-z))
 
 
 def log_loss(scores: Floats, labels: Ints) -> Floats:
     """-[y log p + (1 - y) log(1 - p)] with p = sigmoid(score), arranged so it never overflows."""
-    losses: Floats = np.maximum(scores, 0) - labels * scores + np.log1p(np.exp(-np.abs(scores)))
+    losses: Floats = np.maximum(scores, 0.0) - labels * scores + np.log(1 + np.exp(-np.abs(scores)))
     return losses
 
 
@@ -35,13 +35,13 @@ class Binary(Likelihood):
         return log_loss(products[..., 0] + intercepts, labels)
 
     def pulls(self, products: Floats, intercepts: Floats, labels: Ints) -> Pulls:
-        errors = (sigmoid(products[:, 0] + intercepts[0]) - labels)[:, None]
+        errors = sigmoid(products + intercepts[0]) - labels[:, None]
         return Pulls(errors, errors)
 
     def losses_and_pulls(
         self, products: Floats, intercepts: Floats, labels: Ints
     ) -> tuple[Floats, Pulls]:
-        signs = 1.0 - 2.0 * labels
+        signs = np.array([1, -1], products.dtype).take(labels)
         losses, slopes = _loss_and_slope((products[:, 0] + intercepts[0]) * signs)
         errors = (signs * slopes)[:, None]
         return losses, Pulls(errors, errors)
@@ -70,7 +70,7 @@ class Softmax(Likelihood):
 
     def _scores(self, products: Floats, intercepts: Floats) -> Floats:
         """(K, n), the largest of each row at zero. Sums over classes are quick this way round."""
-        scores = np.zeros((*products.shape[:-2], self.classes, products.shape[-2]))
+        scores = np.zeros((*products.shape[:-2], self.classes, products.shape[-2]), products.dtype)
         np.add(products.mT, intercepts[..., None], out=scores[..., int(self.pinned) :, :])
         scores -= scores.max(axis=-2, keepdims=True)
         return scores
@@ -209,7 +209,7 @@ class Ordinal(Likelihood):
 
 def _loss_and_slope(against: Floats) -> tuple[Floats, Floats]:
     """log(1 + exp(z)) and its derivative, from one exponential."""
-    odds = np.exp(np.minimum(against, 700.0))
+    odds = np.exp(np.minimum(against, 80.0))  # safe in single precision too
     totals = 1.0 + odds
     return np.maximum(np.log(totals), against), odds / totals
 

@@ -5,10 +5,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
-from logreg_core.maths.arrays import Floats, Ints, chunks
+from logreg_core.maths.arrays import CACHED_NUMBERS, Floats, Ints, chunks
 from logreg_core.maths.design import Design, Positions, as_design
 from logreg_core.maths.family import Likelihood, Pulls
+from logreg_core.maths.likelihoods import Binary
 from logreg_core.maths.penalty import Penalty, soft_threshold
 
 NO_PENALTY = Penalty()
@@ -58,6 +60,10 @@ class Objective:
         if self.row_weights is None:
             return np.full(self.rows, 1 / self.total)
         return self.row_weights / self.total
+
+    @cached_property
+    def least_share(self) -> float:
+        return float(self.shares.min(where=self.shares > 0, initial=1.0))
 
     @cached_property
     def frequencies(self) -> Floats:
@@ -138,8 +144,23 @@ class Objective:
 
     def gradient(self, params: Floats) -> Floats:
         """Of the mean log-loss and the L2 part of the penalty. L1 is left to `settle`."""
+        if self._written_out is not None:
+            rows, averaging, labels = self._written_out
+            gradient: Floats = averaging.dot(expit(rows.dot(params)) - labels) + self.ridge * params
+            return gradient
         pulls = self.row_pulls(params)
         return self._chain(params, pulls.products * self.shares[:, None], self.shares @ pulls[1])
+
+    @cached_property
+    def _written_out(self) -> tuple[Floats, Floats, Floats] | None:
+        """[X 1], its weighted transpose and y, for a small binary model.
+
+        There a step's time goes on calls, not arithmetic, and a slider waits for 1,000 steps.
+        """
+        if not isinstance(self.likelihood, Binary) or self.rows * self.size > CACHED_NUMBERS:
+            return None
+        rows = np.column_stack([self.design.dense(), np.ones(self.rows)])
+        return rows, rows.T * self.shares, self.labels.astype(np.float64)
 
     def _chain(self, params: Floats, pulls: Floats, intercept_gradient: Floats) -> Floats:
         gradient = self.pack(self.design.transposed_times(pulls), intercept_gradient)
@@ -149,10 +170,10 @@ class Objective:
     def at(self, params: Floats, products: Floats | None = None) -> Point:
         """The value and the pulls. Given the products, this does not read the design."""
         products = self.products(params) if products is None else products
-        intercepts = params[self.weight_count :]
+        intercepts = params[self.weight_count :].astype(products.dtype)
         value = float(self.penalties(params))
-        pulls, intercept_gradient = np.empty(products.shape, order="F"), np.zeros(len(intercepts))
-        for rows in chunks(self.rows, 2 * products.shape[1], least=2048):
+        pulls, intercept_gradient = np.empty_like(products, order="F"), np.zeros(len(intercepts))
+        for rows in chunks(self.rows, products.shape[1] * products.itemsize // 4, least=2048):
             shares = self.shares[rows]
             losses, own = self.likelihood.losses_and_pulls(
                 products[rows], intercepts, self.labels[rows]
@@ -211,10 +232,15 @@ class Objective:
         return self.with_design(self.design.keep(terms))
 
     def with_design(self, design: Design | Floats) -> "Objective":
-        return Objective(design, self.labels, self.likelihood, self.penalty, self.row_weights)
+        return self._same_rows(design, self.penalty)
 
     def with_penalty(self, penalty: Penalty) -> "Objective":
-        return Objective(self.design, self.labels, self.likelihood, penalty, self.row_weights)
+        return self._same_rows(self.design, penalty)
+
+    def _same_rows(self, design: Design | Floats, penalty: Penalty) -> "Objective":
+        other = Objective(design, self.labels, self.likelihood, penalty, self.row_weights)
+        other.shares, other.frequencies = self.shares, self.frequencies
+        return other
 
     def moments(self, factors: Floats | None = None) -> Floats:
         """(p + 1, p + 1): mean products of a column of ones and the terms, each row by a factor."""

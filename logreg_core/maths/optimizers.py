@@ -120,7 +120,7 @@ def coordinate_descent(objective: Objective, settings: Settings) -> Iterator[Flo
         bottoms = soft_threshold(params - gradient / bends, objective.lasso / bends)
         step = np.where(np.arange(objective.size) == turn, bottoms - params, 0.0)
         point, _ = search(objective, point, step, promised_slope(objective, params, gradient, step))
-        yield point.params
+        yield objective.settle(point.params.copy(), params, rate=0.0)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ from logreg_core.maths.reduction import Reduction, Solution
 TOLERANCE = 1e-6
 # Quasi-complete separation may have several unrelated causes; this many are named.
 CAUSES = 5
+# With more parameters than this, trying shorter lists of terms takes seconds.
+PRUNED_SIZE = 200
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ class _Contests:
         if direction is None:
             return np.arange(0)
         ranked = self._ranked_terms(direction)
+        if self.objective.size > PRUNED_SIZE:
+            return np.sort(ranked)
 
         def enough(count: int) -> bool:
             return self._shortest(ranked[:count], self.real, strict=True) is not None

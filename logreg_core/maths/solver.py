@@ -17,10 +17,15 @@ __all__ = ["Solution", "solve", "solve_path"]
 Progress = Callable[[float], object]
 
 # Goals for the Newton decrement over J, which is twice the relative gap to the optimum.
-ROUGH, QUICK, PRECISE = 1e-3, 1e-6, 1e-14
+ROUGH = 1e-3  # for a start
+QUICK = 1e-6
+FINE = 1e-9  # the least for small problems, where it is cheap, and to tell an optimum from a tail
+PRECISE = 1e-14
 # Under a weaker penalty than this, weights may grow too large for single precision.
 WEAK = 0.01
 MOST_STEPS = 2000
+# Steps on the exact Hessian that may fail, or find no bottom, before the solver gives up.
+MOST_DOUBTS = 5
 # Tall data starts from the solution on one row in this many.
 THINNING = 8
 # With L1 and more terms than this, only those that may matter are fitted at a time.
@@ -91,8 +96,8 @@ def _fit(
     if start is None and objective.rows > THINNING * max(20 * objective.size, 1500):
         count = objective.rows // THINNING
         rows = THINNING * np.arange(count) + np.random.default_rng(0).integers(THINNING, size=count)
-        if np.bincount(objective.labels[rows], objective.shares[rows])[:].all():
-            guide.follow(objective.take(rows))
+        if objective.shares[rows].any() and (some := objective.take(rows)).frequencies.all():
+            guide.follow(some)
             rough, found = _fit(guide, None, ROUGH)
             guide.widen(objective, rough)
             start = rough.params if found else None
@@ -106,7 +111,8 @@ def _first_point(objective: Objective, start: Floats | None) -> Point:
         point = objective.at(start)
         if point.value <= -frequencies @ np.log(frequencies):
             return point
-    products = np.zeros((objective.rows, objective.likelihood.columns), order="F")
+    shape = objective.rows, objective.likelihood.columns
+    products = np.zeros(shape, objective.design.precision, order="F")
     return objective.at(objective.flat_model(frequencies), products)
 
 
@@ -114,60 +120,52 @@ def _minimize(
     guide: Guide, point: Point, tolerance: float, progress: Progress | None
 ) -> tuple[Point, bool]:
     objective = guide.objective
-    rough, penalized = tolerance == ROUGH, objective.penalty.strength > 0
-    if not rough and not penalized:
-        tolerance = PRECISE
-    elif guide.newton and tolerance == QUICK:
-        tolerance = 1e-9
+    penalized = objective.penalty.strength > 0
+    if tolerance == QUICK and (guide.newton or not penalized):
+        tolerance = FINE
     gradient = objective.gradient_at(point)
     require_finite(gradient)
     doubts = 0
     for _ in range(MOST_STEPS):
+        if doubts > MOST_DOUBTS or (not penalized and _separated(objective, point)):
+            break
         step, fall = guide.propose(point, gradient)
         goal = max(tolerance * point.value, 1e-24)
         if progress is not None:
             progress(float(np.clip(np.log(max(fall, goal)) / np.log(goal), 0, 1)))
-        if not penalized and _separated(objective, point):
-            break
-        if fall <= goal and (rough or guide.confirms(point, gradient, fall, goal)):
+        endless = False
+        if fall <= goal and (tolerance == ROUGH or guide.confirms(point, gradient, fall, goal)):
             if tolerance >= QUICK:
                 return point, True
-            if penalized or _has_bottom(guide, point, gradient):
-                if guide.newton:  # so short a step on the exact Hessian needs no checking
-                    return point._replace(params=point.params + step), True
+            endless = not (penalized or _has_bottom(guide, point, gradient))
+            if not endless:
                 return search(objective, point, step, -fall)[0], True
+        point, length = search(objective, point, step, -fall, stretch=not endless)
+        previous, gradient = gradient, objective.gradient_at(point)
+        if endless or not length:
             doubts += 1
-            if doubts > 3:
-                break
             guide.make_exact(point)
-            continue
-        reached, length = search(objective, point, step, -fall, stretch=True)
-        if not length:
-            doubts += 1
-            if doubts > 3:
-                break
-            guide.make_exact(point)
-            continue
-        following = objective.gradient_at(reached)
-        guide.learn(reached, length * step, following - gradient, fall, goal)
-        point, gradient = reached, following
+        else:
+            guide.learn(point, step, length, gradient - previous, goal)
     return point, False
 
 
 def _separated(objective: Objective, point: Point) -> bool:
     """Every row is predicted almost surely, so larger weights would always do better."""
-    shares = objective.shares
-    return bool(point.value < 1e-4 and point.value < 1e-4 * shares[shares > 0].min())
+    return point.value < 1e-4 * objective.least_share
 
 
 def _has_bottom(guide: Guide, point: Point, gradient: Floats) -> bool:
     """On the tail of an endless slope the gain vanishes, but Newton's step moves scores by 1."""
-    assert guide.full is not None
+    assert guide.judge is not None
     objective = guide.objective
-    cholesky = guide.full.cholesky(objective)
+    cholesky = guide.judge.cholesky(objective)
     step = cholesky.solve(gradient)
     longest = max(np.abs(objective.products(step)).max(), np.abs(objective.unpack(step)[1]).max())
-    return not cholesky.singular and bool(longest < 0.1)
+    if (sample := guide.judge.sample).rows < objective.rows:
+        # A sampled row stands for many, which would shorten a step that it alone decides.
+        longest *= sample.shares.max() / objective.least_share
+    return not cholesky.singular and bool(longest < 0.25)
 
 
 def _fit_working_sets(

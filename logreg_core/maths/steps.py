@@ -6,7 +6,8 @@ from logreg_core.maths.arrays import Floats
 from logreg_core.maths.curvature import Cholesky
 from logreg_core.maths.objective import Objective, Point
 
-ROUNDING = 1e-14
+# The error in a mean loss, in double and in single precision.
+ROUNDING, COARSE_ROUNDING = 1e-14, 2e-8
 # The first try of a search moves no score by much more than this once a longer one has failed.
 LONG_MOVE = 20.0
 # A search goes on while this part of the first slope is left.
@@ -67,9 +68,9 @@ def promised_slope(objective: Objective, params: Floats, gradient: Floats, step:
     return slope
 
 
-def low_enough(reached: float, value: float, promised: float) -> bool:
+def low_enough(reached: float, value: float, promised: float, rounding: float = ROUNDING) -> bool:
     """Armijo's rule: a step must deliver a part of the fall that its slope promised."""
-    return reached <= value + 1e-4 * promised + ROUNDING * (0.1 + abs(value))
+    return reached <= value + 1e-4 * promised + rounding * (0.1 + abs(value))
 
 
 def search(
@@ -86,10 +87,10 @@ def search(
         products = point.products + (moves if length == 1 else length * moves)
         return objective.at(point.params + length * step, products)
 
-    length = 1.0
+    length, rounding = 1.0, ROUNDING if moves.dtype == np.float64 else COARSE_ROUNDING
     for _ in range(40):
         reached = go(length)
-        if low_enough(reached.value, point.value, length * slope):
+        if low_enough(reached.value, point.value, length * slope, rounding):
             break
         # The bottom of the parabola through what is known.
         rise = reached.value - point.value - length * slope
