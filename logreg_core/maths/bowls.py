@@ -47,8 +47,8 @@ class FullBowl(Bowl):
         return self._hessian + np.diag(objective.ridge - self.sample.ridge)
 
     def drift(self, params: Floats) -> float:
-        """The most that a sampled row's products have moved since it was measured."""
-        return float(np.abs(self.sample.products(params - self._params)).max())
+        """The most that a sampled row's products, or an intercept, moved since it was built."""
+        return self.sample.longest_move(params - self._params)
 
     @cached_property
     def _scales(self) -> Floats:

@@ -88,7 +88,7 @@ def _has_bottom(objective: Objective, params: Floats, gradient: Floats) -> bool:
     if objective.penalty.strength:
         return True
     step = newton_step(anchored_hessian(objective, params), gradient, params, objective.lasso)
-    return bool(np.abs(objective.products(step)).max() < 0.5 and objective.value(params) > FLAT)
+    return objective.longest_move(step) < 0.5 and objective.value(params) > FLAT
 
 
 def _throttled(progress: Callable[[float], object] | None) -> Callable[[float], None]:

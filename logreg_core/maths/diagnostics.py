@@ -56,7 +56,8 @@ def variance_inflation(objective: Objective, groups: Iterable[Positions]) -> Flo
     inverse = Cholesky(spread).inverse()
     blocks = [np.ix_(*[np.asarray(group, dtype=np.intp)] * 2) for group in groups]
     logs = [np.linalg.slogdet(spread[b])[1] + np.linalg.slogdet(inverse[b])[1] for b in blocks]
-    return np.exp(np.array(logs, dtype=float))
+    inflations: Floats = np.exp(np.array(logs, dtype=float))
+    return inflations
 
 
 def proportional_odds_test(

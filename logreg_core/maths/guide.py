@@ -48,15 +48,17 @@ class Guide:
         self._afford(passes=0.25)
         self.newton = self._sampler.cost(objective.rows) * self._sampler.pass_cost < NEWTON_COST
 
-    def widen(self, objective: Objective, point: Point) -> None:
-        """Turn from some rows to all, with a bowl measured on those at their optimum, `point`."""
+    def widen(self, objective: Objective, point: Point | None) -> None:
+        """Turn from some rows to all, with a bowl measured on those at their optimum, if any."""
         some = self._sampler
         self.follow(objective)
         self._afford(passes=0.7)
         self._pairs.clear()
         self._passes = 0
         ample = self._sample_rows > 2 * ROWS_PER_PARAMETER * objective.size
-        if ample or isinstance(self.bowl, FullBowl):
+        if point is None:
+            self.bowl = self.judge = None
+        elif ample or isinstance(self.bowl, FullBowl):
             self._build_full(point, some)
 
     def propose(self, point: Point, gradient: Floats) -> tuple[Floats, float]:
@@ -85,7 +87,7 @@ class Guide:
         if length < 0.3:
             self._caution = max(4 * self._caution, CAUTION)
         elif length >= 1:
-            self._caution /= 1.5
+            self._caution /= 1.5 * length**2
         if moved_far := point.value < 0.8 * self._built_value:
             self._pairs.clear()
         if self.newton:

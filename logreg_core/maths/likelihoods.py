@@ -51,7 +51,8 @@ class Binary(Likelihood):
         return Bends(bends, bends, bends.sum(axis=2))
 
     def intercepts_for(self, frequencies: Floats) -> Floats:
-        return np.log(frequencies[1:] / frequencies[0])
+        intercepts: Floats = np.log(frequencies[1:] / frequencies[0])
+        return intercepts
 
     def contests(self) -> Floats:
         return np.array([[[-1.0, -1.0]], [[1.0, 1.0]]])
@@ -191,7 +192,8 @@ class Ordinal(Likelihood):
         return Bends((below + above)[None, None], -on_cutpoints[None], among)
 
     def intercepts_for(self, frequencies: Floats) -> Floats:
-        return np.log(frequencies.cumsum()[:-1] / frequencies[::-1].cumsum()[-2::-1])
+        cutpoints: Floats = np.log(frequencies.cumsum()[:-1] / frequencies[::-1].cumsum()[-2::-1])
+        return cutpoints
 
     def contests(self) -> Floats:
         under = np.column_stack([-np.ones(self.classes - 1), np.eye(self.classes - 1)])
@@ -217,4 +219,5 @@ def _loss_and_slope(against: Floats) -> tuple[Floats, Floats]:
 def _sigmoid_slope(z: Floats) -> Floats:
     """p (1 - p), accurate in both tails."""
     odds = np.exp(-np.abs(z))
-    return odds / (1 + odds) ** 2
+    slopes: Floats = odds / (1 + odds) ** 2
+    return slopes

@@ -50,7 +50,7 @@ class Objective:
         self.total = float(self.rows if self.row_weights is None else self.row_weights.sum())
         self.weight_count = self.terms * likelihood.columns
         self.size = self.weight_count + likelihood.classes - 1 + likelihood.redundant
-        penalized = np.arange(self.size) < self.weight_count
+        penalized = (np.arange(self.size) < self.weight_count).astype(np.float64)
         self.ridge: Floats = penalized * (penalty.l2 / self.total)
         self.lasso: Floats = penalized * (penalty.l1 / self.total)
 
@@ -59,7 +59,8 @@ class Objective:
         """Each row's part of the total weight."""
         if self.row_weights is None:
             return np.full(self.rows, 1 / self.total)
-        return self.row_weights / self.total
+        shares: Floats = self.row_weights / self.total
+        return shares
 
     @cached_property
     def least_share(self) -> float:
@@ -102,10 +103,16 @@ class Objective:
         shared = by_class.sum(axis=1, keepdims=True) / self.likelihood.columns
         if self.penalty.l1:
             shared[:-1] = 0
-        return (by_class - shared).ravel()
+        balanced: Floats = (by_class - shared).ravel()
+        return balanced
 
     def products(self, params: Floats) -> Floats:
         return self.design.times(self.unpack(params)[0])
+
+    def longest_move(self, step: Floats) -> float:
+        """The most that a step changes any row's products or any intercept."""
+        moves = np.abs(self.products(step)).max(initial=0.0)
+        return float(max(moves, np.abs(step[self.weight_count :]).max()))
 
     def value(self, params: Floats) -> float:
         return float(self.values(params[None])[0])

@@ -40,6 +40,8 @@ def solve(
 ) -> Solution:
     """The optimum: to about rounding error if `precise`, else within a relative gap of 1e-6.
 
+    The quick setting may work in single precision, which `value` then shares.
+
     With no penalty, aliased columns are dropped, and separable data, which has no optimum, gives
     finite parameters that are not `converged`. `progress` may raise to cancel.
     """
@@ -90,6 +92,7 @@ def _extrapolated(objective: Objective, trail: list[tuple[float, Point]]) -> Flo
 def _fit(
     guide: Guide, start: Floats | None, tolerance: float, progress: Progress | None = None
 ) -> tuple[Point, bool]:
+    """Choose where to begin and on which terms, then minimize."""
     objective = guide.objective
     if objective.penalty.l1 and objective.terms > WORKING_TERMS:
         return _fit_working_sets(objective, _first_point(objective, start), tolerance, progress)
@@ -99,7 +102,7 @@ def _fit(
         if objective.shares[rows].any() and (some := objective.take(rows)).frequencies.all():
             guide.follow(some)
             rough, found = _fit(guide, None, ROUGH)
-            guide.widen(objective, rough)
+            guide.widen(objective, rough if found else None)
             start = rough.params if found else None
     return _minimize(guide, _first_point(objective, start), tolerance, progress)
 
@@ -119,6 +122,7 @@ def _first_point(objective: Objective, start: Floats | None) -> Point:
 def _minimize(
     guide: Guide, point: Point, tolerance: float, progress: Progress | None
 ) -> tuple[Point, bool]:
+    """Step until the guide confirms that the gap is within the tolerance, or give up."""
     objective = guide.objective
     penalized = objective.penalty.strength > 0
     if tolerance == QUICK and (guide.newton or not penalized):
@@ -160,8 +164,7 @@ def _has_bottom(guide: Guide, point: Point, gradient: Floats) -> bool:
     assert guide.judge is not None
     objective = guide.objective
     cholesky = guide.judge.cholesky(objective)
-    step = cholesky.solve(gradient)
-    longest = max(np.abs(objective.products(step)).max(), np.abs(objective.unpack(step)[1]).max())
+    longest = objective.longest_move(cholesky.solve(gradient))
     if (sample := guide.judge.sample).rows < objective.rows:
         # A sampled row stands for many, which would shorten a step that it alone decides.
         longest *= sample.shares.max() / objective.least_share

@@ -114,7 +114,7 @@ class LogisticClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         plain = type(X) is type(y) is np.ndarray and X.dtype == np.float64 and y.dtype.kind in "bi"
         if plain and X.ndim == 2 and X.size and y.shape == X.shape[:1]:
             self.n_features_in_ = X.shape[1]
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
             return X, y
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
         check_classification_targets(y)
