@@ -133,7 +133,8 @@ def fit(file: Path, as_json: bool, save: Path | None, report: Path | None, **opt
     tune, watched = options["strength"] == "auto", options["optimizer"] != "exact"
     options |= {"strength": None} if tune else {}
     options |= {} if watched else {"optimizer": None}
-    spec = Spec().but(**_given(options, list(Spec.model_fields)))
+    settings = _given(options, list(Spec.model_fields))
+    spec = Spec().but(**settings)
     if tune and not spec.has_strength:
         raise InputError(f"--strength auto has nothing to tune with --penalty {spec.penalty}.")
     if watched and spec.penalty == "firth":
@@ -147,6 +148,13 @@ def fit(file: Path, as_json: bool, save: Path | None, report: Path | None, **opt
     study = Study(dataset, roles, spec, watched, options["threshold"])
     study = study.tuned() if tune else study
     result = json.dumps(fit_as_json(study), indent=1) if as_json else fit_as_text(study)
+    idle = [
+        name.replace("_", "-")
+        for name in settings
+        if name not in (*spec.fields_in_use(watched), "stratify")
+    ]
+    idle += ["threshold"] * (study.threshold != 0.5 and len(study.rows.classes) > 2)
+    idle += [f"categorical {name}" for name in roles.categorical if name not in roles.features]
     if report:
         from logreg_core.export.report import report_html
 
@@ -155,6 +163,8 @@ def fit(file: Path, as_json: bool, save: Path | None, report: Path | None, **opt
     if save:
         study.model.save(save)
     _print(result)
+    for option in idle:
+        _print(f"Note: --{option} has no effect with the other options.", err=True)
 
 
 @logreg.command()

@@ -31,12 +31,12 @@ class InputError(ValueError):
         self.fixes = fixes
 
 
-def quoted(names: Iterable[str], most: int = 5) -> str:
+def quoted(names: Iterable[str], most: int = 5, joiner: str = "and") -> str:
     """Names for use in a sentence: “a”, “b” and 3 more."""
     shown = [f"“{' '.join(name.split())}”" for name in names]
     if len(shown) > most:
         shown[most:] = [f"{len(shown) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return f" {joiner} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def counted(count: float, noun: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from decimal import ROUND_DOWN, Context
 from functools import partial
 from typing import Literal
 
@@ -107,7 +108,9 @@ class Study:
     @property
     def stable_rate(self) -> float | None:
         """The learning rate below which plain descent is sure to be stable, if there is one."""
-        return self.exact("stable rate", lambda: self.problem.objective.stable_rate())
+        rate = self.exact("stable rate", lambda: self.problem.objective.stable_rate())
+        # Rounded down, so that what is shown still holds.
+        return rate and float(Context(prec=2, rounding=ROUND_DOWN).create_decimal(rate))
 
     def shares_objective_with(self, other: "Study") -> bool:
         return self._exact_key == other._exact_key
@@ -211,15 +214,18 @@ class Study:
     def inference_note(self) -> str:
         """For a study made by `for_inference`: which fit this is, and which rows it lacks."""
         method = "Firth's method" if self.spec.penalty == "firth" else "an exact, unpenalized fit"
-        return (
-            f"From {method} on all {counted(len(self.rows), 'complete row')}, training and test "
-            f"together; {len(self.dataset.table) - len(self.rows):,} left out. "
-            + (
-                f"The positive class is {quoted(self.rows.classes[1:])}."
-                if self.rows.family == "binary"
-                else ""
+        rows, absent = self.rows, len(self.dataset.table) - len(self.rows)
+        note = (
+            f"From {method} on all {counted(len(rows), 'complete row')}, training and test "
+            f"together; {absent:,} left out."
+        )
+        if self.roles.weights:
+            note += (
+                f" Weighted by {quoted([self.roles.weights])}, they are {rows.total:,.0f} cases."
             )
-        ).strip()
+        if rows.family == "binary":
+            note += f" The positive class is {quoted(rows.classes[1:])}."
+        return note
 
     def losses(self, fit: Fit) -> dict[str, float]:
         """The log-loss of the run or the optimum, on each side of the split."""

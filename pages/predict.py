@@ -9,10 +9,11 @@ from logreg_core.export.report import report_html
 from logreg_core.export.script import script_archive
 from logreg_core.export.summary import describe
 from logreg_core.model.model import MAX_FILE_BYTES, Model
+from logreg_core.model.scoring import UNCONVERGED
 from logreg_core.workflow import unreported
 from pages.ui import state
 from pages.ui.controls import model_heading
-from pages.ui.notices import explained_errors
+from pages.ui.notices import explained_errors, show_notice
 from pages.ui.prediction import predict_case, predict_file
 from pages.ui.text import plain
 
@@ -54,14 +55,14 @@ with heading, explained_errors("model"):
         model = loaded[1]
         st.caption(plain(f"From {loaded[0]}. {describe(loaded[1])}"))
         if not loaded[1].converged:
-            st.warning("This model had not converged when it was saved.", icon=":material/warning:")
+            show_notice(UNCONVERGED, "loaded")
     else:
         # Downloads are built on another thread, which has no page to show progress on.
         study = replace(state.study(), progress=unreported)
         model_heading("Predict", state.study())
         refit = bool(study.test and st.session_state.get("refit"))
         final = state.study().on_all_rows() if refit else state.study()
-        model = final.fit.model.model_copy(update={"threshold": study.threshold})
+        model = final.fit.model.at(study.threshold)
         st.caption(plain(describe(model)))
 
 if case.open and model:

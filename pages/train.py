@@ -10,7 +10,7 @@ from logreg_core.figures.scene import Scene
 from pages.ui import state
 from pages.ui.charts import play
 from pages.ui.controls import threshold_slider
-from pages.ui.drawing import draw_at, drawing_switch, drawing_tools, is_drawing
+from pages.ui.drawing import draw_at, drawing_switch, drawing_tools, has_too_few_points, is_drawing
 from pages.ui.equation import show_equation
 from pages.ui.inspector import show_inspector
 from pages.ui.notices import show_notice, show_notices
@@ -21,11 +21,9 @@ drawing = is_drawing()
 if drawing:
     drawing_tools()
     canvas = canvas_spans(state.inputs().recipe)
-    counts = study.dataset.table["class"].value_counts()
-    if len(counts) < 2 or counts.min() < 2:
+    if has_too_few_points():
         play(Scene([canvas_panel(study.dataset.table, canvas)]), "player", 480, draw_at)
         st.info("Training starts once there are two classes, and two points of each class.")
-        drawing_switch()
         st.stop()
 
 view = View(canvas=canvas) if drawing else chosen_view(study)
@@ -41,9 +39,10 @@ step = play(
 )
 
 run = study.run
-show_notice(study.verdict, "verdict")
 if study.spec.penalty == "firth":
-    st.caption("This run has no penalty. Firth's estimate is on Evaluate, Explain and Predict.")
+    st.info("Firth's method cannot be watched, so this run has no penalty. The other pages use it.")
+else:
+    show_notice(study.verdict, "verdict")
 view_controls(study)
 
 model_tab, inspector_tab = st.tabs(["Model", "Step inspector"], key="train-tab", on_change="rerun")
@@ -52,7 +51,7 @@ if model_tab.open:
         show_equation(Coefficients(run))
         if study.spec.optimizer == "gd":
             st.caption(
-                f"On this data, any learning rate below {stable:.3g} is sure to be stable."
+                f"On this data, any learning rate below {stable:g} is sure to be stable."
                 if (stable := study.stable_rate)
                 else "No rate is sure to be stable: the loss steepens as cut points meet."
             )

@@ -72,6 +72,13 @@ def test_the_command_gives_the_pages_numbers(run, file, options, settings):
     assert found["converged"] is not study.watched
 
 
+def test_an_option_with_no_effect_is_pointed_out(file, capsys):
+    main(["fit", str(file), "--target", "passed", "--learning-rate", "0.1"])
+    assert (
+        capsys.readouterr().err == "Note: --learning-rate has no effect with the other options.\n"
+    )
+
+
 def test_strength_auto_is_the_cross_validated_one(run, file):
     found = run("fit", file, "--target", "passed", *USE, "--strength", "auto", "--json")
     assert found["strength"] == study_on(mixed_table(gaps=True)).strength_curve().best

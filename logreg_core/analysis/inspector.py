@@ -33,8 +33,9 @@ def inspect_step(run: Fit, step: int) -> Update:
     assert run.trace is not None
     problem, spec, steps = run.problem, run.problem.spec, run.trace.steps
     onward = np.diff(steps) == 1
-    whole = np.flatnonzero(onward & np.append(True, onward[:-1]) & (steps[:-1] <= step))
-    at = int(whole[-1])
+    if spec.optimizer == "momentum":
+        onward = onward & np.append(True, onward[:-1])  # it needs the move before, too
+    at = int(np.flatnonzero(onward & (steps[:-1] <= step))[-1])
     previous, now, following = run.trace.params[[max(at - 1, 0), at, at + 1]]
 
     objective, positions, rate = problem.objective, np.arange(len(problem.rows)), spec.learning_rate

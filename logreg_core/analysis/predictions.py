@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -45,7 +46,7 @@ class Predictions:
         labels = labels_for(scored.dataset, roles, model.classes)
         weights = table[roles.weights].to_numpy() if roles.weights in table else np.ones(len(table))
         known = (labels >= 0) & (weights > 0)
-        parts = table.index.to_numpy(), labels, weights, scored.probabilities
+        parts: list[Any] = [table.index.to_numpy(), labels, weights, scored.probabilities]
         return (
             cls("scored", model.classes, *(part[known] for part in parts)) if known.any() else None
         )

@@ -43,8 +43,12 @@ def verdict(run: Fit, test_loss: float | None) -> Notice:
             fixes=(CROSS_VALIDATE,),
         )
     if run.converged:
-        where = "at the optimum" if gap < 1e-6 else f"within {max(gap, 1e-4):.1g} of the optimum"
-        return Notice("converged", f"Converged: after {steps} the objective is {where}.")
+        there = counted(run.steps_to_converge or 0, "step")
+        end = "at it" if gap < 1e-6 else f"within {max(gap, 1e-4):.1g} of it"
+        return Notice(
+            "converged",
+            f"Converged: the objective is close to the optimum after {there}, and ends {end}.",
+        )
     return Notice(
         "not_converged",
         f"Still descending: after {steps} the objective is {gap:.2g} above the optimum.",
@@ -63,7 +67,7 @@ def exact_fit_notices(fit: Fit) -> list[Notice]:
         notices.append(separation_notice(fit))
     elif not fit.converged:
         stronger = Fix("Use L2 with λ = 1", spec={"penalty": "l2", "strength": 1.0, "scale": True})
-        message = "The solver could not confirm the optimum: scale the features or add a penalty."
+        message = "The solver could not confirm the optimum of this model: a penalty would help."
         notices.append(Notice("not_converged", message, fixes=(stronger,)))
     return notices
 
@@ -74,7 +78,8 @@ def separation_notice(fit: Fit) -> Notice:
     kind, rows = (
         ("complete", "every row") if fit.separation.complete else ("quasi-complete", "some rows")
     )
-    fixes = [Fix("Add an L2 penalty", spec={"penalty": "l2", "strength": 1.0})]
+    strength = fit.problem.spec.strength or 1.0
+    fixes = [Fix("Add an L2 penalty", spec={"penalty": "l2", "strength": strength})]
     if fit.problem.rows.family == "binary":
         fixes.append(Fix("Use Firth's method", spec={"penalty": "firth"}))
     return Notice(

@@ -35,7 +35,7 @@ def report_html(study: Study) -> bytes:
         "report.html",
         f"Logistic regression of {study.roles.target}",
         study=study,
-        description=describe(fit.model),
+        description=describe(fit.model.at(study.threshold)),
         source=source,
         columns=_columns(study),
         settings=_settings(study),
@@ -43,7 +43,9 @@ def report_html(study: Study) -> bytes:
         report=as_text(classification_report(confusion, classes)),
         scenes=scenes,
         weights=Scene([comparable_weights_panel(comparable_weights(fit), fit.model)]),
-        coefficients=as_text(coefficient_table(study.coefficients)),
+        coefficients=as_text(
+            coefficient_table(study.coefficients, study.coefficients.table.drop(columns="std_err"))
+        ),
         inference=_inference(study.for_inference()),
         versions=versions | {name: version(name) for name in LIBRARIES},
     )
@@ -78,6 +80,9 @@ def _inference(exact: Study) -> dict[str, object]:
     except InputError as error:
         return {"notes": [str(error)]}
     notes = [exact.inference_note, *(notice.message for notice in exact.fit_notices)]
+    if exact.spec.penalty == "firth":
+        plain = exact.but(penalty="none").fit_notices
+        notes += [f"Why Firth's method: {n.message}" for n in plain if n.kind == "separation"]
     if not coefficients.has_errors:
         return {"notes": notes}
     return {

@@ -47,9 +47,13 @@ def describe(model: Model) -> str:
         if model.source == "optimum"
         else f"A run of {OPTIMIZERS[spec.optimizer].label.lower()}"
     )
+    rows = counted(model.rows_used, "row")
+    if model.roles.weights:
+        rows += f" weighted by {quoted([model.roles.weights])}"
+    threshold = f" Threshold {model.threshold:.4g}." * (len(model.classes) == 2)
     return (
         f"{model.family.capitalize()} model of {target}: {outcome}. "
-        f"{how} on {counted(model.rows_used, 'row')}, at degree {spec.degree}, {penalty}."
+        f"{how} on {rows}, at degree {spec.degree}, {penalty}.{threshold}"
     )
 
 
@@ -96,7 +100,8 @@ def fit_as_text(study: Study) -> str:
     matrix = as_text(confusion_table(confusion, classes)).to_string()
     report = as_text(classification_report(confusion, classes)).to_string()
     sections = [
-        f"{describe(fit.model)}\nLog-likelihood {fit.log_likelihood:.4f}, {state}.",
+        f"{describe(fit.model.at(study.threshold))}\nLog-likelihood {fit.log_likelihood:.4f}, "
+        f"{state}.",
         f"{study.coefficients.basis}\n{coefficients}",
         f"Confusion matrix, {source} rows\n{matrix}",
         f"Report, {source} rows\n{report}",

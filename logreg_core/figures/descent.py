@@ -28,7 +28,7 @@ def loss_panel(
 ) -> Panel:
     """Curves are (name, color, one value for each frame)."""
     x = np.log10(1 + steps)
-    highest = max(float(values.max()) for *_, values in curves)
+    highest = max(float(np.nanmax(values)) for *_, values in curves)
     steep = may_be_log and highest > 8 * max(float(values[0]) for *_, values in curves)
 
     def height(values: Any) -> Floats:
@@ -53,13 +53,13 @@ def loss_panel(
     y_axis = axis("", (0, 1.06 * highest))
     if steep:
         low, high = padded(
-            height([v for *_, values in curves for v in values] + [optimum or highest])
+            height([v for *_, values in curves for v in values if v >= 0] + [optimum or highest])
         )
         powers = np.unique(np.linspace(np.ceil(low), np.floor(high), 5).round())
         y_axis = axis("", (low, high), tickvals=powers, ticktext=[f"{10**p:g}" for p in powers])
     key = [(color, "━", name) for name, color, _ in curves]
     key += [(MUTED, "┅", "optimum")] * (optimum is not None)
-    ends = ", ".join(f"{name} from {v[0]:.3g} to {v[-1]:.3g}" for name, _, v in curves)
+    ends = ", ".join(f"{name} from {v[0]:.3g} to {v[v >= 0][-1]:.3g}" for name, _, v in curves)
     return Panel(title, f"{title} by step: {ends}.", theme.figure(traces, x_axis, y_axis), key)
 
 

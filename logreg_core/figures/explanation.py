@@ -61,15 +61,19 @@ def forest_panel(table: pd.DataFrame) -> Panel:
     terms = table[table["role"] == "term"]
     shown = terms.head(MOST_INTERVALS)
     names = [f"{c}: {t}" if c else t for c, t in zip(shown["class"], shown["term"], strict=True)]
-    middle, low, high = (
-        np.exp(shown[k].to_numpy().clip(-30, 30)) for k in ("estimate", "low", "high")
-    )
+    logs = shown[["estimate", "low", "high"]].to_numpy().T
+    # One extreme term must not squeeze the rest. An estimate off the axis is an arrow at its edge.
+    reach = np.clip(4 * np.median(np.abs(logs[1:]).max(axis=0)), np.log(1000), 30)
+    middle, low, high = np.exp(logs.clip(-reach, reach))
     points = theme.dots(
         middle,
         np.arange(len(shown)),
         error_x=theme.error_bars(middle, low, high, ACCENT),
-        hovertemplate="%{x:.4g}<extra></extra>",
+        text=[f"{ratio:.4g}" for ratio in shown["odds_ratio"]],
+        hovertemplate="%{text}<extra></extra>",
     )
+    shapes = np.array(["triangle-left", "circle", "triangle-right"])
+    points["marker"]["symbol"] = shapes[np.digitize(logs[0], [-reach, reach])]
     figure = theme.figure(
         [theme.guide([1, 1], [-0.5, len(shown) - 0.5]), points],
         theme.log_axis("odds ratio", np.concatenate([low, high, [1]])),
@@ -78,7 +82,8 @@ def forest_panel(table: pd.DataFrame) -> Panel:
     title = "Odds ratios with 95% intervals" + f", the first {len(shown)}" * (
         len(shown) < len(terms)
     )
-    return Panel(title, f"{title}. The same numbers are in the table.", figure)
+    key = [("", "", "cut off at the edge; see the table")] * bool((np.abs(logs) > reach).any())
+    return Panel(title, f"{title}. The same numbers are in the table.", figure, key)
 
 
 def validation_panel(curve: Curve, current: float) -> Panel:

@@ -18,6 +18,14 @@ function add(parent, tag, className = "", text = "") {
   return parent.appendChild(child);
 }
 
+function addKey(parent, key) {
+  for (const [color, glyph, words] of key) {
+    const entry = add(parent, "span");
+    add(entry, "i", "", glyph).style.color = color === "@ink" ? "" : color;
+    entry.append(words);
+  }
+}
+
 function setIcon(button, icon, label) {
   button.innerHTML = `<svg viewBox="0 0 24 24" aria-hidden="true"><path d="${ICONS[icon]}"/></svg>`;
   button.title = button.ariaLabel = label;
@@ -114,6 +122,7 @@ export class Player {
       add(item, "dt", "", label).title = label;
       return [add(item, "dd"), texts];
     });
+    if (scene.key.length) addKey(add(this.readout, "div", "player-key"), scene.key);
     this.showNumbers();
     while (this.views.length > scene.panels.length) this.removeView(this.views.pop());
     // All headings first, so that the layout is settled before any figure is measured.
@@ -126,7 +135,7 @@ export class Player {
 
   addView() {
     const box = add(this.grid, "figure");
-    const caption = add(box, "figcaption");
+    const caption = add(box, "figcaption", "player-key");
     const frame = Object.assign(add(box, "div", "player-frame"), { role: "img" });
     return { box, caption, frame, plot: add(frame, "div") };
   }
@@ -141,11 +150,7 @@ export class Player {
     view.frame.ariaLabel = panel.alt;
     view.caption.replaceChildren();
     if (panel.title) add(view.caption, "b", "", panel.title);
-    for (const [color, glyph, words] of panel.key) {
-      const entry = add(view.caption, "span");
-      add(entry, "i", "", glyph).style.color = color === "@ink" ? "" : color;
-      entry.append(words);
-    }
+    addKey(view.caption, panel.key);
     for (const track of panel.tracks) {
       track.values = Object.entries(track.axes).map(([axis, packed]) => [axis, unpack(packed)]);
     }

@@ -52,16 +52,19 @@ def race_scene(racers: Sequence[tuple[str, Study]]) -> Scene:
         losses = playback.run.problem.loss_on(playback.run.problem.rows).mean_losses(
             playback.params
         )
+        readout.append((f"training loss of {name}", _losses(losses)))
+        if (trace := playback.run.trace) and trace.stop == "diverged":
+            losses = np.where(playback.steps <= trace.steps[-1], losses, np.nan)
         curves.append((name, color, losses))
-        readout.append((name, _losses(losses)))
     steps = playbacks[0].steps
     panels.append(replace(loss_panel(steps, curves, None, "Training log-loss"), key=[]))
+    key = [("", "", f"{boundary.title}:"), *boundary.key]
     first = racers[0][1]
     if all(study.shares_objective_with(first) for _, study in racers):
         panels.append(
             surface_panel(list(zip(playbacks, SERIES_COLORS, strict=False)), _optimum(first)[1])
         )
-    return Scene(panels, f"race of-{len(racers)}", steps.tolist(), readout)
+    return Scene(panels, f"race of-{len(racers)}", steps.tolist(), readout, key)
 
 
 def _optimum(study: Study) -> tuple[float | None, Floats | None]:

@@ -93,12 +93,16 @@ class Scene:
     # (label, one text for each frame)
     readout: Sequence[tuple[str, Sequence[str]]] = field(default_factory=list)
 
+    # A key that serves all the panels, shown beside the readout.
+    key: Key = field(default_factory=list)
+
     @cached_property
     def payload(self) -> str:
         content = {
             "arrangement": self.arrangement,
             "steps": self.steps,
             "readout": self.readout,
+            "key": self.key,
             "panels": [panel.encoded() for panel in self.panels],
         }
         return to_json(content, inf_nan_mode="null", fallback=_listed).decode()

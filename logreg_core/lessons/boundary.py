@@ -1,6 +1,6 @@
 """A boundary whose weights are set by hand, as a plane and as a surface."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from logreg_core.figures import theme
 from logreg_core.figures.boundary import View, boundary_panel
 from logreg_core.figures.scene import Panel
 from logreg_core.maths.arrays import Floats
+from logreg_core.maths.solver import solve
 from logreg_core.model.spec import Spec
 from logreg_core.workflow import Study
 
@@ -31,6 +32,12 @@ def practice_study(curved: bool) -> Study:
 def by_hand(study: Study, weights: Mapping[str, float]) -> Floats:
     """Parameters from weights by name; any that is not named is zero."""
     return np.array([weights.get(name, 0.0) for name in study.problem.parameter_names])
+
+
+def lowest_loss(study: Study, terms: Sequence[str]) -> float:
+    """What the optimizer makes of the same terms, and an intercept."""
+    names = study.problem.parameter_names
+    return solve(study.problem.objective.keep([names.index(term) for term in terms])).value
 
 
 def panels(study: Study, params: Floats, threshold: float) -> list[Panel]:

@@ -43,7 +43,7 @@ class Reading:
 
         def panel(title: str, values: Floats, here: float, span: tuple[float, float]) -> Panel:
             traces = [
-                theme.line(along, values.clip(-100, 100), ACCENT, width=3, hoverinfo="skip"),
+                theme.line(along, values.clip(max=5 * span[1]), ACCENT, width=3, hoverinfo="skip"),
                 theme.dots([self.x], [here], INK, size=11, hoverinfo="skip"),
             ]
             figure = theme.figure(traces, axis("x", (-REACH, REACH)), axis("", span))
@@ -54,8 +54,9 @@ class Reading:
             0, theme.line(along, chances * (1 - chances), SECOND, hoverinfo="skip")
         )
         first.key.append((SECOND, "━", "derivative σ′(z)"))
+        most_odds, most_score = max(20, 1.1 * self.odds), max(12, 1.1 * abs(self.score))
         return [
             first,
-            panel("Odds", np.exp(scores), self.odds, (-0.6, 20)),
-            panel("Log-odds", scores, self.score, (-12, 12)),
+            panel("Odds", np.exp(scores), self.odds, (-0.03 * most_odds, most_odds)),
+            panel("Log-odds", scores, self.score, (-most_score, most_score)),
         ]

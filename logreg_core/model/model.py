@@ -86,6 +86,9 @@ class Model(Saved):
             return (None,)
         return self.classes[-self.likelihood.columns :]
 
+    def at(self, threshold: float) -> "Model":
+        return self.model_copy(update={"threshold": threshold})
+
     def probabilities(self, features: pd.DataFrame) -> Floats:
         """One row for each row of features and one column for each class."""
         weights, intercepts = self.weight_matrix, np.array(self.intercepts)

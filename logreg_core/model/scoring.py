@@ -23,6 +23,9 @@ FLAGS = {
     "unseen_level": ("unseen level", "had a level in {} that training did not keep or see"),
     "out_of_range": ("out of range", "had a value in {} far outside the training range"),
 }
+UNCONVERGED = Notice(
+    "not_converged", "This model had not converged, so its probabilities may be far off."
+)
 Concern = tuple[str, str, NDArray[np.bool_]]
 
 
@@ -70,7 +73,8 @@ def score_file(
     }
     for heading, cells in added.items():
         table = table.append_column(unused_name(heading, table.column_names), cells)
-    return Scored(dataset, probabilities, table, (*dataset.notices, *concern_notices(concerns)))
+    notices = [UNCONVERGED] * (not model.converged) + [*dataset.notices, *concern_notices(concerns)]
+    return Scored(dataset, probabilities, table, tuple(notices))
 
 
 def concerns_about(feature_map: FeatureMap, features: pd.DataFrame) -> list[Concern]:
@@ -93,7 +97,9 @@ def concern_notices(concerns: list[Concern], noun: str = "row") -> list[Notice]:
         masks = {column: rows for concern, column, rows in concerns if concern == kind}
         if masks:
             rows = counted(np.logical_or.reduce(list(masks.values())).sum(), noun)
-            notices.append(Notice(kind, f"{rows} {outcome.format(quoted(masks))}.", tuple(masks)))
+            notices.append(
+                Notice(kind, f"{rows} {outcome.format(quoted(masks, joiner='or'))}.", tuple(masks))
+            )
     return notices
 
 
@@ -104,8 +110,8 @@ def preparation_notices(feature_map: FeatureMap, training: pd.DataFrame) -> list
     if incomplete := tuple(gaps.columns[gaps.any()]):
         message = (
             f"{counted(gaps.any(axis=1).sum(), 'training row')} had no value in "
-            f"{quoted(incomplete)}: numbers got the training median, and categories the level "
-            f"{MISSING_LEVEL}."
+            f"{quoted(incomplete, joiner='or')}: numbers got the training median, and categories "
+            f"the level {MISSING_LEVEL}."
         )
         notices.append(Notice("imputed", message, incomplete))
     if pooled := tuple(c.name for c in feature_map.categorical if POOLED_LEVEL in c.levels):

@@ -121,7 +121,7 @@ class Spec(BaseModel):
     @classmethod
     def _is_known(cls, name: str) -> str:
         if name not in OPTIMIZERS:
-            raise ValueError(f"choose from {', '.join(OPTIMIZERS)}")
+            raise ValueError(f"the ones to watch are {', '.join(OPTIMIZERS)}")
         return name
 
     def but(self, **changes: object) -> "Spec":
@@ -134,7 +134,8 @@ class Spec(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             name = str(first["loc"][0]).replace("_", " ")
-            raise InputError(f"The {name} cannot be {first['input']}: {first['msg']}.") from error
+            cause = first["msg"].replace("Input should", "it must").removeprefix("Value error, ")
+            raise InputError(f"The {name} cannot be {first['input']}: {cause}.") from error
 
     def fields_in_use(self, watched: bool) -> list[str]:
         """The settings that have any effect, given the others."""

@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 from scipy.special import logit
 
-from logreg_core.lessons.boundary import by_hand, panels, practice_study
+from logreg_core.lessons.boundary import by_hand, lowest_loss, panels, practice_study
 from pages.ui.charts import chart
 from pages.ui.lesson import heading, open_in_train, question
 
@@ -20,13 +20,13 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         == "Squared"
     )
     first, second = ("x1²", "x2²") if curved else ("x1", "x2")
-    w1 = st.slider(f"Weight of {first}", -6.0, 6.0, 1.0, 0.1)
-    w2 = st.slider(f"Weight of {second}", -6.0, 6.0, 1.0, 0.1)
+    w1 = st.slider(f"Weight of {first}", -10.0, 10.0, 1.0, 0.1)
+    w2 = st.slider(f"Weight of {second}", -10.0, 10.0, 1.0, 0.1)
     bias = st.slider("Bias b", -10.0, 10.0, -1.0 if curved else -3.0, 0.1)
     threshold = st.slider("Threshold", 0.05, 0.95, 0.5, 0.05)
 
 study = st.cache_resource(show_spinner=False)(practice_study)(curved)
-objective, best = study.problem.objective, study.optimum.value
+objective, best = study.problem.objective, lowest_loss(study, [first, second])
 params = by_hand(study, {first: w1, second: w2, "intercept": bias})
 chart(*panels(study, params, threshold), key="by-hand", height=370)
 
@@ -63,5 +63,6 @@ scene = {
     "noise": 0.3,
     "test_size": 0,
     "penalty": "none",
+    "roles": study.roles.model_dump(),
 }
 open_in_train(scene, "Watch the optimizer find it, in Train")

@@ -50,7 +50,7 @@ STARTS = {"Confidently wrong": Guess(-11, 3), "Zero": Guess(0, 0), "Your curve":
 start = st.segmented_control("Start from", list(STARTS), default="Confidently wrong", required=True)
 play(descent_scene(descents(STARTS[start])), "surfaces", height=330)
 
-unsure, doubtful, wrong = log_loss(np.log([1, 1 / 9, 1 / 99]), 1)
+unsure, doubtful, wrong = log_loss(np.log([1, 1 / 9, 1 / 99]), np.ones(3, dtype=np.intp))
 question(
     "For a row of class 1, the model's probability falls from 0.1 to 0.01. What happens to that "
     "row's loss?",

@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 
+from logreg_core.lessons.multiclass import marked
 from pages.ui.charts import play
 from pages.ui.lesson import heading, open_in_train, question, race_of, study_of
 from pages.ui.link import Parameters
@@ -32,9 +33,10 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
     data = POINTS[
         st.segmented_control("Points", list(POINTS), default="Ordered bands", required=True)
     ]
-    spot = {name: st.slider(f"Read off at {name}", -3.0, 3.0, 0.5, 0.1) for name in ("x1", "x2")}
+    spot = {name: st.slider(f"Read off at {name}", -2.5, 2.5, 0.5, 0.1) for name in ("x1", "x2")}
 runs = both_models(data)
-play(race_of(runs), "families", height=440)
+moved = set(spot.values()) != {0.5}
+play(marked(race_of(runs), *spot.values()), "families", height=440, start_at_end=moved)
 
 softmax, ordinal = (study_of(parameters).run.model for parameters in runs.values())
 case = softmax.features.typical_rows(1, spot)

@@ -20,11 +20,13 @@ x = third.slider("Read off at x", -REACH, REACH, 1.0, 0.1)
 here = Reading(weight, bias, x)
 chart(*here.panels(), key="readings", height=300)
 
+# Enough digits that p never seems to reach 0 or 1.
+digits = max(3, 2 + int(abs(here.score) / 2.3))
 st.latex(
     rf"z = {weight:.1f} \times ({x:.1f}) {bias:+.1f} = {here.score:.2f} \qquad "
-    rf"p = \sigma(z) = \frac{{1}}{{1 + e^{{-z}}}} = {here.probability:.3f} \qquad "
+    rf"p = \sigma(z) = \frac{{1}}{{1 + e^{{-z}}}} = {here.probability:.{digits}f} \qquad "
     rf"\text{{odds}} = \frac{{p}}{{1 - p}} = {latex_number(here.odds, 3)} \qquad "
-    rf"\sigma'(z) = p\,(1 - p) = {here.slope:.3f}"
+    rf"\sigma'(z) = p\,(1 - p) = {latex_number(here.slope, 3)}"
 )
 st.markdown(
     "The three pictures are one model. The *probability* comes close to 0 and to 1 and reaches "

@@ -9,12 +9,14 @@ import streamlit as st
 
 from logreg_core.data.dataset import Dataset
 from logreg_core.data.writing import csv_bytes
+from logreg_core.export.summary import as_text
 from logreg_core.figures.scene import PLAYER_CSS, PLAYER_JS, Panel, Scene
 from logreg_core.model.scoring import unused_name
 
 _SCRIPT = PLAYER_JS + Path(__file__).with_name("player_component.js").read_text("utf-8")
 # Room that a player holds before it is drawn, so that the page below does not jump.
 _STYLE = PLAYER_CSS + ".player-root:empty { height: var(--height, 0); }"
+MOST_UNSCROLLED = 25
 Click = Callable[[float, float], None]
 
 
@@ -71,12 +73,17 @@ def show_table(
     """A table, with a button that saves it as `name`.csv. Formats are printf-style, by column."""
     decimals = {str(column): digits for column in table.select_dtypes("float")} | (formats or {})
     config = {
-        column: st.column_config.NumberColumn(format=f, width=number_width)
-        for column, f in decimals.items()
+        c: st.column_config.NumberColumn(format=f, width=number_width) for c, f in decimals.items()
     }
+    # The grid garbles very large numbers, so those are sent as text.
+    huge = [column for column in decimals if digits and table[column].abs().max() >= 1e9]
+    config |= dict.fromkeys(huge, st.column_config.TextColumn(alignment="right"))
+    shown = table.copy(deep=False)
+    shown[huge] = as_text(table[huge], ".4g")
+    options.setdefault("height", "content" if len(table) <= MOST_UNSCROLLED else 420)
     labeled = table.index.name is not None
     st.dataframe(
-        table, hide_index=not labeled, column_config=config, placeholder="", alt=alt, **options
+        shown, hide_index=not labeled, column_config=config, placeholder="", alt=alt, **options
     )
     csv_button(lambda: table.reset_index(allow_duplicates=True) if labeled else table, name)
 

@@ -14,22 +14,29 @@ def can_draw() -> bool:
     return roles.features == ("x1", "x2") and not roles.categorical
 
 
+def has_too_few_points() -> bool:
+    counts = state.dataset().table["class"].value_counts()
+    return bool(len(counts) < 2 or counts.min() < 2)
+
+
 def is_drawing() -> bool:
     chosen = st.session_state.get("drawing-on") == state.inputs().start
-    return can_draw() and (chosen or state.inputs().recipe.data == "canvas")
+    return can_draw() and (chosen or state.inputs().recipe.data == "canvas" or has_too_few_points())
 
 
 def drawing_switch() -> None:
     def switch(on: bool) -> None:
         st.session_state["drawing-on"] = state.inputs().start if on else None
+        share = state.inputs().spec.test_size
         if on:
             # Otherwise each new point would reshuffle the split, and might not be trained on.
-            state.change_spec(test_size=0)
+            st.session_state["test-share-before"] = share
+        state.change_spec(test_size=0 if on else share or st.session_state["test-share-before"])
 
     if can_draw() and state.inputs().recipe.data != "canvas":
         st.toggle(
             "Draw points",
-            help="Click the plane to add or erase points. This sets the test share to 0.",
+            help="Click the plane to add or erase points. Meanwhile every point trains.",
             **state.bound("drawing", is_drawing(), switch),
         )
 

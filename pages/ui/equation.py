@@ -39,7 +39,7 @@ def show_equation(coefficients: Coefficients) -> None:
             for k in largest
         ]
         if rest := np.count_nonzero(sizes) - len(largest):
-            parts.append(rf"{{}}+ \text{{{rest} more terms}}")
+            parts.append(rf"{{}}+ \text{{{rest} more}}")
         lines.append(parts if len(parts) > 1 else [*parts, "0"])
     if len(model.vector_classes) > MOST_SCORES:
         lines.append([r"\text{and likewise for the other classes}"])

@@ -1,5 +1,6 @@
 """The tabs of Explain that rest on an exact, unpenalized fit."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -20,7 +21,15 @@ MOST_SENTENCES = 60
 def supports_inference(exact: Study) -> bool:
     """Says which fit the numbers come from, or why there are none."""
     st.caption(plain(exact.inference_note))
-    show_notices(exact.fit_notices, "inference")
+    notices = exact.fit_notices
+    is_penalized = state.inputs().spec.elastic_net.strength > 0
+    if is_penalized:
+        notices = [
+            replace(n, fixes=tuple(f for f in n.fixes if "strength" not in f.spec)) for n in notices
+        ]
+    show_notices(notices, "inference")
+    if is_penalized and exact.fit.separation:
+        st.caption("Your own model has a penalty, so its weights and predictions are not affected.")
     return exact.coefficients.has_errors
 
 

@@ -15,12 +15,12 @@ from logreg_core.workflow import Study
 class Inputs:
     recipe: Recipe
     spec: Spec
-    # An upload and its roles are kept while another data set is looked at.
+    # With an upload, the recipe is not used.
     upload: Dataset | None = None
-    upload_roles: Roles | None = None
-    uses_upload: bool = False
-    # Roles for the recipe's table; None leaves them to the catalog.
-    recipe_roles: Roles | None = None
+    # None leaves the roles to the catalog.
+    chosen_roles: Roles | None = None
+    # An upload with its roles and settings, kept while another data set is looked at.
+    parked: "Inputs | None" = None
     watched: bool = True
     threshold: float = 0.5
     positive_first: bool = False
@@ -32,31 +32,28 @@ class Inputs:
         entry = CATALOG[data]
         return cls(Recipe(data=data).but(**entry.recipe), Spec().but(**entry.spec))
 
+    @classmethod
+    def uploaded(cls, table: Dataset, roles: Roles) -> "Inputs":
+        """An unfinished run is a wrong answer about a real table, so this uses the optimum."""
+        return cls(Recipe(), Spec(), table, roles, watched=False)
+
     @property
     def entry(self) -> Entry | None:
-        return None if self.uses_upload else CATALOG[self.recipe.data]
+        return None if self.upload else CATALOG[self.recipe.data]
 
     def but(self, **changes: Any) -> "Inputs":
         return replace(self, **changes)
 
     def replaced_by(self, other: "Inputs") -> "Inputs":
-        return other.but(upload=self.upload, upload_roles=self.upload_roles, start=self.start + 1)
-
-    def on_upload(self) -> "Inputs":
-        """An unfinished run is a wrong answer about a real table, so this uses the optimum."""
-        return self.replaced_by(Inputs(self.recipe, Spec(), uses_upload=True, watched=False))
-
-    def with_roles(self, roles: Roles) -> "Inputs":
-        return self.but(upload_roles=roles) if self.uses_upload else self.but(recipe_roles=roles)
+        latest_upload = self if self.upload else self.parked
+        return other.but(parked=None if other.upload else latest_upload, start=self.start + 1)
 
     def dataset(self, memo: Memo) -> Dataset:
-        if self.uses_upload and self.upload:
-            return self.upload
-        return memo.recall("dataset", self.recipe, self.recipe.build)
+        return self.upload or memo.recall("dataset", self.recipe, self.recipe.build)
 
     def roles(self, memo: Memo) -> Roles:
-        if chosen := self.upload_roles if self.uses_upload else self.recipe_roles:
-            return chosen
+        if self.chosen_roles:
+            return self.chosen_roles
         dataset, entry = self.dataset(memo), CATALOG[self.recipe.data]
         return memo.recall("roles", self.recipe, lambda: entry.starting_roles(dataset))
 

@@ -31,7 +31,8 @@ def show_inspector(run: Fit, step: int) -> None:
     update = inspect_step(run, step)
     spec, family = run.problem.spec, run.problem.rows.family
     st.subheader(f"From step {update.step:,} to step {update.step + 1:,}", anchor=False)
-    st.caption("Pause or scrub the player to look at another step.")
+    nearest = "This is the nearest update on record. " * (update.step != step)
+    st.caption(f"{nearest}Pause or scrub the player to look at another step.")
 
     st.markdown(
         "**1. Rows become terms.** "

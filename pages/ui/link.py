@@ -55,8 +55,8 @@ def query_for(inputs: Inputs) -> str:
     changed = {"data": inputs.recipe.data} | {k: v for k, v in now.items() if v != usual[k]}
     if not inputs.watched:
         changed["model"] = "optimum"
-    if inputs.recipe_roles:
-        changed["roles"] = inputs.recipe_roles.model_dump(exclude_defaults=True)
+    if inputs.chosen_roles:
+        changed["roles"] = inputs.chosen_roles.model_dump(exclude_defaults=True)
     return urlencode(
         {
             k: v if isinstance(v, str) else json.dumps(v, separators=(",", ":"))
@@ -95,6 +95,6 @@ def _with(inputs: Inputs, name: str, value: object) -> Inputs:
     if name == "roles":
         roles = Roles.model_validate(value)
         select_rows(inputs.recipe.build(), roles)
-        return inputs.with_roles(roles)
+        return inputs.but(chosen_roles=roles)
     # Mail programs and proxies add parameters of their own.
     return inputs

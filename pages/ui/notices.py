@@ -45,7 +45,10 @@ def explained_errors(key: str) -> Iterator[None]:
 
 
 def _fix_buttons(fixes: Sequence[Fix], key: str) -> None:
+    settings = dict(state.inputs().spec)
     for number, fix in enumerate(fixes):
+        if not fix.roles and settings | dict(fix.spec) == settings:
+            continue
         # Not a callback: a fix may take long enough to need progress, or fail with a sentence.
         if st.button(plain(fix.label), key=f"fix-{key}-{number}"):
             state.apply(fix)

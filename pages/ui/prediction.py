@@ -10,7 +10,7 @@ from logreg_core.data.reading import sheet_names
 from logreg_core.data.writing import csv_bytes
 from logreg_core.figures.explanation import chances_panel, waterfall_panel
 from logreg_core.model.model import Model, decide
-from logreg_core.model.scoring import concern_notices, concerns_about, score_file
+from logreg_core.model.scoring import UNCONVERGED, concern_notices, concerns_about, score_file
 from logreg_core.notices import counted
 from pages.ui import state
 from pages.ui.charts import chart
@@ -44,10 +44,13 @@ def predict_case(model: Model) -> None:
                     format="%g",
                     help=span,
                     key=key,
+                    persist_state="session",
                 )
             else:
                 start = column.levels.index(column.typical)
-                values[column.name] = cell.selectbox(label, column.levels, start, key=key)
+                values[column.name] = cell.selectbox(
+                    label, column.levels, start, key=key, persist_state="session"
+                )
         if len(columns) > MOST_FIELDS:
             st.caption(
                 f"The other {len(columns) - MOST_FIELDS} columns stay at their typical values."
@@ -101,13 +104,18 @@ def predict_file(model: Model) -> None:
             icon=":material/download:",
         )
         st.caption(f"{plain(file.name)}: {counted(len(scored.table), 'row')} scored.")
-    show_notices([replace(notice, fixes=()) for notice in scored.notices], "scored")
+    show_notices(
+        [replace(notice, fixes=()) for notice in scored.notices if notice != UNCONVERGED], "scored"
+    )
     preview = scored.table.slice(0, PREVIEW_ROWS).to_pandas()
+    preview = preview.astype(dict.fromkeys(preview.select_dtypes("category").columns, "str"))
     added = list(preview.columns[-len(model.classes) - 2 :])
     st.dataframe(
         preview,
         hide_index=True,
         height=250,
+        column_config={added[-1]: st.column_config.TextColumn(width="medium")}
+        | dict.fromkeys(added[1:-1], st.column_config.NumberColumn(format="%.4f")),
         alt="The first scored rows",
         column_order=[*added, *preview.columns[: -len(added)]],
     )

@@ -158,6 +158,8 @@ def _outcome_controls(dataset: Dataset, roles: Roles, labels: list[str]) -> None
             placeholder="Pick one or more" if outcome == "positive" else "Pick each, lowest first",
             **_bound(outcome, chosen, lambda new: plain_roles.but(**{outcome: new})),
         )
+        if not chosen:
+            st.warning("Until you pick the classes, each is modeled on its own, in no order.")
 
 
 def _column_control(dataset: Dataset, roles: Roles, name: str) -> None:

@@ -22,6 +22,7 @@ STYLE = """
 }
 [data-testid=stSidebarUserContent] .stVerticalBlock { gap: 0.6rem; }
 .stHorizontalBlock > .stElementContainer:has(> .stAlert) { flex: 1 1 20rem; }
+.katex-display > .katex { white-space: normal !important; }
 .stAlertContainer { padding-block: 0.6rem; }
 .st-key-overlay { position: fixed; top: 3.4rem; right: 2rem; z-index: 999991; width: 18rem; }
 .st-key-overlay .stProgress { padding: 0.6rem; border-radius: 0.5rem; backdrop-filter: blur(14px); }
@@ -30,7 +31,7 @@ div:has(> .st-key-overlay) { position: absolute; }
 READING_WIDTH = ".stMainBlockContainer { max-width: 78rem; }"
 LARGE_TYPE = """
 html { font-size: 19px !important; }
-.player-frame text { font-size: 14px !important; }
+.player-frame :is(.xtick, .ytick, .infolayer) text { font-size: 14px !important; }
 """
 
 
@@ -43,6 +44,7 @@ def show(page: StreamlitPage, lessons: Sequence[StreamlitPage]) -> None:
     )
     st.logo(LOGO)
     state.inputs()
+    st.session_state.page = page.title
     is_lesson = page in lessons
     presenting = st.session_state.get("presenting", False)
     st.html(f"<style>{STYLE}{READING_WIDTH * is_lesson}{LARGE_TYPE * presenting}</style>")

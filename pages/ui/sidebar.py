@@ -7,6 +7,7 @@ import streamlit as st
 
 from logreg_core.data.catalog import CATALOG, CLASS_NAMES, Entry
 from pages.ui import state
+from pages.ui.inputs import Inputs
 from pages.ui.link import PRESETS, query_for
 from pages.ui.settings import decades, spec_control
 
@@ -39,11 +40,12 @@ def presentation_switch() -> None:
 
 def _data_set(presenting: bool) -> None:
     inputs = state.inputs()
-    labels = {UPLOAD: f"Yours: {inputs.upload.name}"} if inputs.upload else {}
+    yours = inputs.parked or inputs
+    labels = {UPLOAD: f"Yours: {yours.upload.name}"} if yours.upload else {}
     labels |= {name: entry.label for name, entry in CATALOG.items()}
 
     def choose(name: str) -> None:
-        state.use_upload() if name == UPLOAD else state.open_scene({"data": name})
+        state.switch_to(yours if name == UPLOAD else Inputs.starting(name))
 
     # A browser keeps showing a choice's old label, so another upload needs another widget.
     st.selectbox(
@@ -53,7 +55,7 @@ def _data_set(presenting: bool) -> None:
         help="Each data set brings its own starting settings.",
         **state.bound(
             "data" + labels.get(UPLOAD, ""),
-            UPLOAD if inputs.uses_upload else inputs.recipe.data,
+            UPLOAD if inputs.upload else inputs.recipe.data,
             choose,
         ),
     )
@@ -123,7 +125,7 @@ def _footer() -> None:
             icon=":material/restart_alt:",
             help="Back to this data set's starting settings.",
         )
-        if inputs.uses_upload:
+        if inputs.upload:
             return
         link = st.popover("Link", icon=":material/link:", key="link-panel", on_change="rerun")
         if link.open:

@@ -65,35 +65,28 @@ def change_spec(**settings: object) -> None:
 
 
 def change_recipe(**settings: object) -> None:
-    """Roles that name classes may not suit the new points, so they start again."""
-    kept = {} if settings.keys() & {"classes", "edits"} else {"recipe_roles": inputs().recipe_roles}
-    update(recipe=inputs().recipe.but(**settings), **{"recipe_roles": None} | kept)
+    if settings.keys() & {"classes", "edits"}:
+        update(chosen_roles=None)  # they may name classes that the new points lack
+    update(recipe=inputs().recipe.but(**settings))
 
 
 def set_roles(new: Roles) -> None:
     if any(getattr(new, name) != getattr(roles(), name) for name in CLASS_ROLES):
         update(threshold=0.5)
-    st.session_state.inputs = inputs().with_roles(new)
+    update(chosen_roles=new)
+
+
+def switch_to(other: Inputs) -> None:
+    st.session_state.inputs = inputs().replaced_by(other)
 
 
 def open_scene(parameters: Parameters) -> None:
-    st.session_state.inputs = inputs().replaced_by(inputs_from(parameters)[0])
-
-
-def use_upload() -> None:
-    st.session_state.inputs = inputs().on_upload()
-
-
-def load_upload(table: Dataset, its_roles: Roles) -> None:
-    update(upload=table, upload_roles=its_roles)
-    use_upload()
+    switch_to(inputs_from(parameters)[0])
 
 
 def reset() -> None:
-    if inputs().uses_upload:
-        use_upload()
-    else:
-        open_scene({"data": inputs().recipe.data})
+    upload = inputs().upload
+    switch_to(Inputs.uploaded(upload, roles()) if upload else Inputs.starting(inputs().recipe.data))
 
 
 def apply(fix: Fix) -> None:
@@ -107,6 +100,9 @@ def apply(fix: Fix) -> None:
 
 def bound(key: str, value: object, store: Callable[[Any], object]) -> dict[str, Any]:
     """Arguments that make a widget show `value`, and hand what the user picks to `store`."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # Setting it on every run would pull a slider out of the user's hand. But a page has its own
+    # widgets, so each page has to be sent the value once.
+    sent_to, page = st.session_state.setdefault("sent-to", {}), st.session_state.get("page")
+    if key not in st.session_state or (st.session_state[key], sent_to.get(key)) != (value, page):
+        st.session_state[key], sent_to[key] = value, page
     return {"key": key, "on_change": lambda: store(st.session_state[key])}

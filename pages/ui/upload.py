@@ -11,6 +11,7 @@ from logreg_core.data.suggest import suggest_roles
 from logreg_core.data.target import is_continuous
 from logreg_core.notices import InputError, counted
 from pages.ui import state
+from pages.ui.inputs import Inputs
 from pages.ui.notices import show_notices
 from pages.ui.reading import Source, reading_options
 from pages.ui.text import plain
@@ -50,7 +51,7 @@ def show_uploader() -> None:
     with options:
         if refusal := st.session_state.get("refusal"):
             _options(refusal.source)
-        elif state.inputs().uses_upload and "loaded-source" in st.session_state:
+        elif state.inputs().upload and "loaded-source" in st.session_state:
             _options(st.session_state["loaded-source"])
     if refusal:
         _show_refusal(refusal)
@@ -105,7 +106,7 @@ def _read(source: Source) -> None:
 def _is_rereading(source: Source, dataset: Dataset) -> bool:
     """Whether this is the table in use, with the same columns, so that its roles still hold."""
     loaded, inputs = st.session_state.get("loaded-source"), state.inputs()
-    if not (loaded and loaded.data is source.data and inputs.uses_upload and inputs.upload):
+    if not (loaded and loaded.data is source.data and inputs.upload):
         return False
     old, new = ([(n, t.type_of(n)) for n in t.table.columns] for t in (inputs.upload, dataset))
     return old == new and loaded.options.sheet == source.options.sheet
@@ -115,7 +116,7 @@ def _load(source: Source, dataset: Dataset) -> None:
     if _is_rereading(source, dataset):
         state.update(upload=dataset)
     else:
-        state.load_upload(dataset, suggest_roles(dataset))
+        state.switch_to(Inputs.uploaded(dataset, suggest_roles(dataset)))
     sheets = dataset.reading.sheets if dataset.reading else ()
     st.session_state["loaded-source"] = replace(source, sheets=sheets)
     _dismiss()

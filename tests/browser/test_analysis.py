@@ -99,6 +99,20 @@ def test_visitors_do_not_see_each_other(page, address, tmp_path):
     visit(other, f"{address}/data")
     other.get_by_role("combobox", name="Data set").click()
     expect(other.get_by_role("option").first).to_have_text("Moons")
-    choose(page, "Data set", "Iris")
-    choose(page, "Data set", "Yours")
-    expect(page.get_by_role("combobox", name="Data set")).to_have_value("Yours: private.csv")
+
+
+def test_an_upload_keeps_its_settings_while_other_data_is_looked_at(page, address, tmp_path):
+    mixed_table().to_csv(tmp_path / "mine.csv", index=False)
+    visit(page, f"{address}/data")
+    upload(page, tmp_path / "mine.csv")
+    for label, option in [("Regularization", "L1"), ("Data set", "Iris"), ("Data set", "Yours")]:
+        choose(page, label, option)
+    expect(page.get_by_role("combobox", name="Regularization")).to_have_value("L1")
+
+
+def test_shared_controls_show_their_value_on_each_page(page, address):
+    visit(page, f"{address}/?threshold=0.7")
+    go_to(page, "Evaluate")
+    expect(slider(page, "from a probability")).to_have_value("0.7")
+    go_to(page, "Explain")
+    expect(page.get_by_role("radio", name="Watched run")).to_be_checked()

@@ -285,3 +285,9 @@ def test_parquet_types():
     assert [dataset.type_of(name) for name in dataset.table] == ["numeric", "categorical", "date"]
     assert dataset.table.isna().sum().tolist() == [1, 1, 0]
     assert "“tags”" in said(dataset)
+
+
+def test_postal_codes_are_labels_and_padded_months_are_numbers():
+    dataset = read_table(b"zip,month,y\n" + b"01234,01,a\n10001,11,b\n,07,a\n" * 5)
+    assert dataset.table["zip"].cat.categories.tolist() == ["01234", "10001"]
+    assert dataset.table["month"].head(3).tolist() == [1, 11, 7]

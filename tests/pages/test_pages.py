@@ -29,7 +29,7 @@ def open_tab(page, tab, inputs=None):
 
 
 def uploaded(study):
-    return Inputs.starting().but(upload=study.dataset, upload_roles=study.roles).on_upload()
+    return Inputs.uploaded(study.dataset, study.roles)
 
 
 @pytest.mark.parametrize("family", TARGETS)
@@ -126,5 +126,20 @@ def test_separation_withholds_the_table_until_firth_is_chosen():
     assert "complete separation" in words_on(app)
     assert not app.dataframe
     app.session_state["explain-tab"] = "Inference"
-    checked(app.button("fix-inference-0-1").click().run())
+    checked(app.button("fix-inference-0-0").click().run())
     assert app.selectbox("penalty").value == "firth"
+
+
+def test_a_lone_drawn_point_keeps_the_drawing_tools():
+    app = open_page("train", {"edits": [[0, 0, 2]]})
+    checked(next(button for button in app.button if button.label == "Undo").click().run())
+    assert "Converged" in words_on(app)
+
+
+def test_drawing_borrows_the_test_rows_and_gives_them_back():
+    app = open_page("train")
+    shares = [
+        checked(app.toggle("drawing").set_value(on).run()).session_state["inputs"].spec.test_size
+        for on in (True, False)
+    ]
+    assert shares == [0, 0.3]

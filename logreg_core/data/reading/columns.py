@@ -77,7 +77,7 @@ class ColumnReader:
 
     def detect(self, name: str, column: pa.ChunkedArray) -> Typed:
         plain = self._plain_numbers(name, column)
-        if plain is not None and not _has_lost_digits(plain, column):
+        if plain is not None and not _is_code(plain, column):
             return plain
         values = _Values.of(column)
         figures = None if plain is not None else self._figures(name, values, insist=False)
@@ -152,7 +152,7 @@ class ColumnReader:
             return None
         _check_one_unit(name, texts, parsed)
         if parsed.notations:
-            change = f"read as numbers with {' and '.join(parsed.notations)}"
+            change = f"read as numbers, some or all with {' and '.join(parsed.notations)}"
             self._changes[change][name] = values.counts[~np.isnan(floats)].sum()
         if parsed.guessed is not None:
             text, value = texts[parsed.guessed].as_py(), level_name(parsed.values[parsed.guessed])
@@ -228,11 +228,17 @@ class ColumnReader:
         self._doubts.append(Notice("ambiguous", message, (name,)))
 
 
-def _has_lost_digits(plain: NDArray[np.float64], column: pa.ChunkedArray) -> bool:
-    """Serial numbers too long for a float, which would make different ones equal."""
-    if not (np.abs(plain[:100]) > 2**53).any():
+def _is_code(plain: NDArray[np.float64], column: pa.ChunkedArray) -> bool:
+    """Digits that are no quantity: zero-padded codes, or serials too long for a float."""
+    first = plain[:1000]
+    if (first % 1 > 0).any():
         return False
-    return bool(pc.all(pc.utf8_is_digit(column[:100].cast(pa.string()))).as_py())
+    texts = column[:1000].filter(~np.isnan(first)).cast(pa.string())
+    if not pc.all(pc.utf8_is_digit(texts)).as_py():
+        return False
+    widths = pc.unique(pc.utf8_length(texts)).to_pylist()
+    padded = len(widths) == 1 and widths[0] >= 4 and pc.any(pc.starts_with(texts, "0")).as_py()
+    return bool(padded or (first > 2**53).any())
 
 
 def _check_one_unit(name: str, texts: pa.Array, parsed: numbers.Parsed) -> None:
