@@ -129,7 +129,6 @@ export class Player {
     scene.panels.forEach((panel, k) => this.setPanel((this.views[k] ??= this.addView()), panel));
     this.views.forEach((view) => (view.size = this.sizeOf(view)));
     this.views.forEach((view) => this.plot(view));
-    this.root.dataset.drawn = Number(this.root.dataset.drawn ?? 0) + 1;
     if (isNew && !this.playing) this.rest();
   }
 
@@ -160,8 +159,24 @@ export class Player {
     return { width: Math.max(frame.clientWidth, 60), height: Math.max(frame.clientHeight, 60) };
   }
 
-  plot(view) {
+  // Plotly leaves axes half drawn if a redraw and an animation overlap, so they take turns.
+  async plot(view) {
+    if (view.waiting) return;
+    view.waiting = true;
+    await view.work;
+    view.waiting = false;
+    if (!view.box.isConnected) return;
+    view.redrawing = true;
+    view.work = this.redraw(view).then(() => {
+      view.redrawing = false;
+      this.root.dataset.drawn = Number(this.root.dataset.drawn ?? 0) + 1;
+      this.animate(view);
+    });
+  }
+
+  async redraw(view) {
     const { data, layout, tracks } = view.panel;
+    view.shown = this.frame;
     for (const track of tracks) Object.assign(data[track.trace], pointsAt(track, this.frame));
     const config = {
       displayModeBar: tracks.length || layout.clickanywhere ? false : "hover",
@@ -170,7 +185,7 @@ export class Player {
       showSendToCloud: false,
       showTips: false,
     };
-    this.Plotly.react(view.plot, data, { ...layout, ...view.size }, config);
+    await this.Plotly.react(view.plot, data, { ...layout, ...view.size }, config);
     view.plot.removeAllListeners("plotly_click");
     view.plot.on("plotly_click", (event) => {
       const [x, y] = layout.clickanywhere ? [event.xvals[0], event.yvals[0]] : [event.points[0].x, event.points[0].y];
@@ -190,14 +205,18 @@ export class Player {
   draw(frame) {
     if (frame === this.frame) return;
     this.frame = frame;
-    for (const { plot, panel } of this.views) {
-      if (!panel.tracks.length) continue;
-      const data = panel.tracks.map((track) => pointsAt(track, frame));
-      const traces = panel.tracks.map((track) => track.trace);
-      // The promise is rejected whenever the next frame interrupts this one.
-      this.Plotly.animate(plot, { data, traces }, AT_ONCE).catch(() => {});
-    }
+    this.views.forEach((view) => this.animate(view));
     this.showNumbers();
+  }
+
+  animate(view) {
+    const { tracks } = view.panel;
+    if (!tracks.length || view.waiting || view.redrawing || view.shown === this.frame) return;
+    view.shown = this.frame;
+    const data = tracks.map((track) => pointsAt(track, this.frame));
+    const traces = tracks.map((track) => track.trace);
+    // The promise is rejected whenever the next frame interrupts this one.
+    view.work = this.Plotly.animate(view.plot, { data, traces }, AT_ONCE).catch(() => {});
   }
 
   showNumbers() {

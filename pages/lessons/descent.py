@@ -47,7 +47,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
             "coordinate descent": {"optimizer": "coordinate"},
             "Newton": {"optimizer": "newton"},
         }
-play(race_of(runs), "runs", height=440)
+play(race_of(runs), "runs", height=420)
 
 last = list(runs.values())[-1]
 worked = study_of(RIGHT if topic == "Other methods" else last)

@@ -36,7 +36,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
     spot = {name: st.slider(f"Read off at {name}", -2.5, 2.5, 0.5, 0.1) for name in ("x1", "x2")}
 runs = both_models(data)
 moved = set(spot.values()) != {0.5}
-play(marked(race_of(runs), *spot.values()), "families", height=440, start_at_end=moved)
+play(marked(race_of(runs), *spot.values()), "families", height=410, start_at_end=moved)
 
 softmax, ordinal = (study_of(parameters).run.model for parameters in runs.values())
 case = softmax.features.typical_rows(1, spot)

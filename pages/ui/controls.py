@@ -25,7 +25,8 @@ def model_heading(title: str, study: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.title(title, anchor=False)
         if study.spec.penalty != "firth":
-            st.markdown(
+            switch = st.container(horizontal=True, vertical_alignment="center", width="content")
+            switch.markdown(
                 "Model",
                 width="content",
                 help=(
@@ -33,7 +34,7 @@ def model_heading(title: str, study: Study) -> None:
                     "the optimum is the exact answer."
                 ),
             )
-            st.segmented_control(
+            switch.segmented_control(
                 "Model",
                 [True, False],
                 format_func={True: "Watched run", False: "Optimum"}.__getitem__,

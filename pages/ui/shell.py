@@ -20,6 +20,7 @@ STYLE = """
   position: absolute; margin-left: 2.1rem; content: "Logistic Regression Explorer";
   font-size: 13.5px; font-weight: 600; pointer-events: none;
 }
+.stSidebar:hover [data-testid=stSidebarHeader]::after { content: "Logistic Regression"; }
 [data-testid=stSidebarUserContent] .stVerticalBlock { gap: 0.6rem; }
 .stHorizontalBlock > .stElementContainer:has(> .stAlert) { flex: 1 1 20rem; }
 .katex-display > .katex { white-space: normal !important; }

@@ -71,6 +71,18 @@ def test_a_setting_brings_a_new_run_and_a_paused_player_stays_paused(page, addre
     expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
 
 
+def test_a_resize_during_playback_redraws_the_axes(page, address):
+    visit(page, address)
+    expect(counter(page)).to_have_text("step 1,000 of 1,000")
+    page.get_by_role("button", name="Play", exact=True).click()
+    page.set_viewport_size({"width": 1150, "height": 700})
+    expect(counter(page)).to_have_text("step 1,000 of 1,000")
+    plot = page.locator(".js-plotly-plot").first
+    width = plot.evaluate("plot => plot._fullLayout.xaxis._length")
+    assert width < 400
+    expect(plot.locator(".plotclip rect")).to_have_attribute("width", str(width))
+
+
 def test_rings_go_when_no_row_is_wrong(page, address):
     visit(page, f"{address}/?data=blobs&noise=0")
     player = page.get_by_role("group", name="Player")
