@@ -13,7 +13,7 @@ from time import process_time
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.solver_workloads import TUNED, UNTUNED, Workload, moons
+from benchmarks.solver_workloads import OTHERS, TUNED, Workload, moons
 from logreg_core.maths.arrays import Floats
 from logreg_core.maths.descent import descend
 from logreg_core.maths.likelihoods import Binary
@@ -91,7 +91,7 @@ def watched_run() -> None:
 
 def main(words: list[str]) -> None:
     warnings.simplefilter("ignore")  # peers warn at the loose tolerances that are tried first
-    for title, table in {"Tuned on": TUNED, "Other shapes": UNTUNED}.items():
+    for title, table in {"Tuned on": TUNED, "Other shapes": OTHERS}.items():
         names = [name for name in table if not words or any(word in name for word in words)]
         if names:
             print(f"| {title} | Ours, ms | Our gap | Fastest peer | Peer, ms | Lead |")

@@ -255,7 +255,7 @@ TUNED: dict[str, Callable[[], Workload]] = {
     "one-hot, 200,000 rows, 500 levels": lambda: one_hot(200_000, 5, [300, 150, 40, 10]),
 }
 
-UNTUNED: dict[str, Callable[[], Workload]] = {
+OTHERS: dict[str, Callable[[], Workload]] = {
     "softmax, wine, 178 x 13": lambda: single(bundled("wine")),
     "L2, 3,000 x 60, correlated": lambda: single(draw(3_000, 60, 0.7)),
     "L2, 300,000 x 8, independent": lambda: single(draw(300_000, 8)),
@@ -266,5 +266,8 @@ UNTUNED: dict[str, Callable[[], Workload]] = {
     "softmax, 10,000 x 100, 12 classes": lambda: single(draw(10_000, 100, 0.3, classes=12)),
     "L1, 500 x 5,000": lambda: lasso(draw(500, 5_000, 0.5, used=15), 0.2),
     "elastic net, 50,000 x 80": lambda: lasso(draw(50_000, 80, 0.8, used=30), 0.01, 0.5),
+    "L2, 800 x 2,000, correlated": lambda: single(draw(800, 2_000, 0.6)),
+    "softmax, 20,000 x 20, 3 classes": lambda: single(draw(20_000, 20, 0.2, classes=3)),
+    "L1, 5,000 x 60": lambda: lasso(draw(5_000, 60, 0.3, used=10), 0.05),
     "ordinal, 30,000 x 25, 8 classes": lambda: ordinal(30_000, 25, 8),
 }

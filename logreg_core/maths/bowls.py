@@ -9,7 +9,6 @@ import numpy as np
 
 from logreg_core.maths.arrays import Flags, Floats
 from logreg_core.maths.curvature import Cholesky, anchored_hessian, hessian_diagonal, row_bends
-from logreg_core.maths.design import Dense
 from logreg_core.maths.objective import Objective
 from logreg_core.maths.penalty import soft_threshold
 from logreg_core.maths.steps import newton_step
@@ -157,7 +156,9 @@ class BlockBowl(DiagonalBowl):
             matrix = design.dense()
             for block, means, own in zip(self._blocks, self._means.T, bends.T, strict=True):
                 rows = own > 0.1 * own.mean()
-                block += Dense(matrix[rows] - means).gram(own[rows])
+                scaled = matrix[rows] - means.astype(matrix.dtype)
+                scaled *= np.sqrt(own[rows, None], dtype=matrix.dtype)
+                block += scaled.T @ scaled
         self._factors: dict[float, list[Cholesky]] = {}
 
     def _for_weights(self, objective: Objective, free: Flags | None) -> Inverse:

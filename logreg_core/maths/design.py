@@ -93,10 +93,12 @@ class Dense(Design):
         return gram
 
     def squared(self) -> "Dense":
-        return Dense(np.square(self.matrix, dtype=np.float64))
+        return type(self)(np.square(self.matrix))
 
     def take(self, positions: Positions | slice) -> "Dense":
-        return type(self)(self.matrix[positions])
+        if isinstance(positions, slice) or not self.matrix.flags.c_contiguous:
+            return type(self)(self.matrix[positions])
+        return type(self)(self.matrix.take(positions, axis=0))  # quicker on short rows
 
     def keep(self, terms: Positions) -> "Dense":
         return type(self)(self.matrix[:, np.asarray(terms, dtype=np.intp)])

@@ -88,7 +88,9 @@ class Guide:
             self._caution = max(4 * self._caution, CAUTION)
         elif length >= 1:
             self._caution /= 1.5 * length**2
-        if moved_far := point.value < 0.8 * self._built_value:
+        # With more terms than rows, most directions bend by the penalty alone, wherever J is.
+        wide = self.objective.terms > self.objective.rows
+        if moved_far := point.value < 0.8 * self._built_value and not wide:
             self._pairs.clear()
         if self.newton:
             if len(self._falls) != 1 or self._falls[0] > 1e-5 * point.value:

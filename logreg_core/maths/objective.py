@@ -122,7 +122,7 @@ class Objective:
         return self.mean_losses(stack) + self.penalties(stack)
 
     def penalties(self, params: Floats) -> Floats:
-        penalties: Floats = (params * params) @ self.ridge / 2
+        penalties: Floats = (params * params).dot(self.ridge) / 2
         return penalties + np.abs(params) @ self.lasso if self.penalty.l1 else penalties
 
     def mean_losses(self, stack: Floats) -> Floats:
@@ -185,9 +185,9 @@ class Objective:
             losses, own = self.likelihood.losses_and_pulls(
                 products[rows], intercepts, self.labels[rows]
             )
-            value += float(shares @ losses)
-            np.multiply(own.products, shares[:, None], out=pulls[rows])
-            intercept_gradient += shares @ own.intercepts
+            value += float(shares.dot(losses))
+            np.multiply(own.products, shares[:, None], out=pulls[rows], dtype=pulls.dtype)
+            intercept_gradient += shares.dot(own.intercepts)
         return Point(params, products, value, pulls, intercept_gradient)
 
     def gradient_at(self, point: Point) -> Floats:

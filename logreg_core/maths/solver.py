@@ -19,14 +19,15 @@ Progress = Callable[[float], object]
 # Goals for the Newton decrement over J, which is twice the relative gap to the optimum.
 ROUGH = 1e-3  # for a start
 QUICK = 1e-6
-FINE = 1e-9  # the least for small problems, where it is cheap, and to tell an optimum from a tail
+SMALL = 1e-7  # then one more Newton step, which is cheap there, squares it
+UNPENALIZED = 1e-9  # to tell an optimum from the tail of an endless slope
 PRECISE = 1e-14
 # Under a weaker penalty than this, weights may grow too large for single precision.
 WEAK = 0.01
 MOST_STEPS = 2000
 # Steps on the exact Hessian that may fail, or find no bottom, before the solver gives up.
 MOST_DOUBTS = 5
-# Tall data starts from the solution on one row in this many.
+# Tall data starts from the solution on one row in this many, or fewer if those are plenty.
 THINNING = 8
 # With L1 and more terms than this, only those that may matter are fitted at a time.
 WORKING_TERMS = 400
@@ -97,8 +98,9 @@ def _fit(
     if objective.penalty.l1 and objective.terms > WORKING_TERMS:
         return _fit_working_sets(objective, _first_point(objective, start), tolerance, progress)
     if start is None and objective.rows > THINNING * max(20 * objective.size, 1500):
-        count = objective.rows // THINNING
-        rows = THINNING * np.arange(count) + np.random.default_rng(0).integers(THINNING, size=count)
+        stride = max(THINNING, objective.rows // (3000 * objective.size))
+        count = objective.rows // stride
+        rows = stride * np.arange(count) + np.random.default_rng(0).integers(stride, size=count)
         if objective.shares[rows].any() and (some := objective.take(rows)).frequencies.all():
             guide.follow(some)
             rough, found = _fit(guide, None, ROUGH)
@@ -126,7 +128,7 @@ def _minimize(
     objective = guide.objective
     penalized = objective.penalty.strength > 0
     if tolerance == QUICK and (guide.newton or not penalized):
-        tolerance = FINE
+        tolerance = SMALL if penalized else UNPENALIZED
     gradient = objective.gradient_at(point)
     require_finite(gradient)
     doubts = 0
