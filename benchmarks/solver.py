@@ -79,7 +79,7 @@ def race(name: str, workload: Workload) -> float:
 def watched_run() -> None:
     objective = Objective(*moons(), Binary(), Penalty(1))
     surface = np.random.default_rng(0).normal(size=(900, objective.size))
-    calls = {
+    calls: dict[str, Callable[[], object]] = {
         "1,000 recorded steps of gradient descent, 500 x 28": partial(
             descend, objective, "gd", Settings(0.5), 1000
         ),
