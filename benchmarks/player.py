@@ -12,35 +12,40 @@ from playwright.sync_api import sync_playwright
 from tests.browser.driver import click, launch, serving, settle, slider, visit
 
 REPEATS = 12
-# Counts the screen refreshes at which any path of the first figure had changed.
+# Counts the screen refreshes at which the first figure had changed. The last change is left out,
+# as the player redraws once more after it has come to rest.
 COUNT_FRAMES = """async (start) => {
-    const plot = document.querySelector('.stMain .js-plotly-plot');
-    let changed = false, frames = 0, first, last;
+    const plot = document.querySelector('.stMain .js-plotly-plot'), times = [];
     const everything = {subtree: true, attributes: true, childList: true};
+    let changed = false;
     new MutationObserver(() => (changed = true)).observe(plot, everything);
     eval(start);
     await new Promise((done) => requestAnimationFrame(function tick(now) {
-        if (changed) [changed, frames, first, last] = [false, frames + 1, first ?? now, now];
-        last && now - last > 600 ? done() : requestAnimationFrame(tick);
+        if (changed) times.push(now);
+        changed = false;
+        now - times.at(-1) > 600 ? done() : requestAnimationFrame(tick);
     }));
-    return (frames - 1) / (last - first) * 1000;
+    times.pop();
+    return (times.length - 1) / (times.at(-1) - times[0]) * 1000;
 }"""
 PLAY = "document.querySelector('.stMain .player:not(.still)').player.play()"
 PLAY_BASELINE = """Plotly.animate(plot, null, {
     mode: 'immediate', frame: {duration: 0, redraw: true}, transition: {duration: 0}
 }).catch(() => {})"""
 OUR_VERSION = "[...document.querySelectorAll('.player')].map((root) => root.dataset.drawn).join()"
+MAIN_PICTURE_VERSION = OUR_VERSION.replace("drawn", "led")
 BASELINE_VERSION = "document.querySelector('.js-plotly-plot')?._fullLayout?.meta"
 # From the release of the mouse to the refresh after the new figure was drawn.
 ARM_STOPWATCH = """(version) => {
     const before = eval(version);
     window.elapsed = new Promise((done) => addEventListener('pointerup', (release) => {
-        (function poll() {
-            const now = eval(version);
-            if (now === before || now === undefined) return void setTimeout(poll, 2);
-            const stop = () => done(performance.now() - release.timeStamp);
-            requestAnimationFrame(() => setTimeout(stop));
-        })();
+        const sent = new MessageChannel();
+        sent.port1.onmessage = () => done(performance.now() - release.timeStamp);
+        // A message posted from a frame's callback arrives just after that frame is painted.
+        requestAnimationFrame(function poll() {
+            const now = eval(version), isNew = now !== before && now !== undefined;
+            isNew ? sent.port2.postMessage(0) : requestAnimationFrame(poll);
+        });
     }, {once: true, capture: true}));
 }"""
 
@@ -109,6 +114,10 @@ def main():
         )
         for name, mine, other in zip(names, player, peer, strict=True):
             print(f"| {name} | {mine:.0f} | {other:.0f} |")
+        print(
+            f"| Slider to the boundary alone, paused (ms) | "
+            f"{latency(page, MAIN_PICTURE_VERSION):.0f} | |"
+        )
         for name in ("breast_cancer", "digits", "spirals&classes=3"):
             visit(page, f"{ours}/?data={name}")
             print(f"| Frames per second, {name} | {frame_rate(page, PLAY):.0f} | |")

@@ -57,6 +57,8 @@ def loss_panel(
         )
         powers = np.unique(np.linspace(np.ceil(low), np.floor(high), 5).round())
         y_axis = axis("", (low, high), tickvals=powers, ticktext=[f"{10**p:g}" for p in powers])
+    # Measuring the labels would cost a second pass over the figure, and they are known to fit.
+    x_axis["automargin"] = y_axis["automargin"] = False
     key = [(color, "━", name) for name, color, _ in curves]
     key += [(MUTED, "┅", "optimum")] * (optimum is not None)
     ends = ", ".join(f"{name} from {v[0]:.3g} to {v[v >= 0][-1]:.3g}" for name, _, v in curves)
@@ -94,7 +96,7 @@ def surface_panel(paths: Sequence[tuple[Playback, str]], optimum: Floats | None)
         x, y = plane @ (playback.params - origin).T
         traces += path_traces(x, y, color)
     axes = [
-        axis(name, span, showgrid=False, showticklabels=exact)
+        axis(name, span, showgrid=False, showticklabels=exact, automargin=False)
         for name, span in zip(names, spans, strict=True)
     ]
     title = "Loss surface"

@@ -1,11 +1,11 @@
-// The player only carries out what Python sent: it draws frames, keeps time and forwards clicks.
+// The player only carries out what Python sent: it keeps time, shows frames and forwards clicks.
+// It follows view.js in one module.
 
-const GAP = 65535;
 const FRAMES_PER_SECOND = 60;
 // A run of a few steps is slowed down to last this long.
 const SHORTEST_SECONDS = 2.4;
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2];
-const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+const WHOLE = new Intl.NumberFormat("en");
 const ICONS = {
   play: "M8 5v14l11-7z",
   pause: "M6 5h4v14H6zM14 5h4v14h-4z",
@@ -31,35 +31,17 @@ function setIcon(button, icon, label) {
   button.title = button.ariaLabel = label;
 }
 
-function unpack({ low, step, codes }) {
-  const text = atob(codes);
-  const values = new Float64Array(text.length / 2);
-  for (let k = 0; k < values.length; k++) {
-    const code = text.charCodeAt(2 * k) | (text.charCodeAt(2 * k + 1) << 8);
-    values[k] = code === GAP ? NaN : low + step * code;
-  }
-  return values;
-}
-
-function pointsAt(track, frame) {
-  const points = {};
-  const [start, end] = [track.starts[frame], track.ends[frame]];
-  // Plotly skips a trace that has no points, and would leave its old ones on screen.
-  for (const [axis, values] of track.values) points[axis] = end > start ? values.subarray(start, end) : [NaN];
-  return points;
-}
-
 export class Player {
   // hooks: onClick(point), onRest(step), and isBusy(), which holds the clock while it is true.
   constructor(root, Plotly) {
-    Object.assign(this, { root, Plotly, hooks: {}, views: [], frame: 0, speed: 1, steps: [] });
+    Object.assign(this, { root, Plotly, hooks: {}, slots: [], frame: 0, speed: 1, steps: [] });
     this.wantsToPlay = !matchMedia("(prefers-reduced-motion: reduce)").matches;
     this.share = 1;
     root.classList.add("player");
     this.buildControls(add(root, "div", "player-controls"));
     this.grid = add(root, "div");
     this.readout = add(root, "dl", "player-readout");
-    this.resizer = new ResizeObserver(() => this.fit());
+    this.resizer = new ResizeObserver(() => this.waiting || this.fit(this.slots));
     this.resizer.observe(this.grid);
   }
 
@@ -124,104 +106,65 @@ export class Player {
     });
     if (scene.key.length) addKey(add(this.readout, "div", "player-key"), scene.key);
     this.showNumbers();
-    while (this.views.length > scene.panels.length) this.removeView(this.views.pop());
+    this.slots.splice(scene.panels.length).forEach((slot) => this.removeSlot(slot));
     // All headings first, so that the layout is settled before any figure is measured.
-    scene.panels.forEach((panel, k) => this.setPanel((this.views[k] ??= this.addView()), panel));
-    this.views.forEach((view) => (view.size = this.sizeOf(view)));
-    this.views.forEach((view) => this.plot(view));
+    scene.panels.forEach((panel, k) => this.label((this.slots[k] ??= this.addSlot(k)), panel));
+    // The main picture is painted first, and the others just after it.
+    this.fit(this.slots.slice(0, 1));
+    this.count("led");
+    this.waiting = true;
+    requestAnimationFrame(() => setTimeout(() => {
+      this.fit(this.slots);
+      this.waiting = false;
+      this.count("drawn");
+    }));
     if (isNew && !this.playing) this.rest();
   }
 
-  addView() {
+  addSlot(number) {
     const box = add(this.grid, "figure");
     const caption = add(box, "figcaption", "player-key");
-    const frame = Object.assign(add(box, "div", "player-frame"), { role: "img" });
-    return { box, caption, frame, plot: add(frame, "div") };
+    const area = Object.assign(add(box, "div", "player-frame"), { role: "img" });
+    const view = new View(add(area, "div"), this.Plotly, (point) => number || this.hooks.onClick?.(point));
+    return { box, caption, area, view };
   }
 
-  removeView(view) {
-    this.Plotly.purge(view.plot);
-    view.box.remove();
+  removeSlot({ box, view }) {
+    this.Plotly.purge(view.element);
+    box.remove();
   }
 
-  setPanel(view, panel) {
-    view.panel = panel;
-    view.frame.ariaLabel = panel.alt;
-    view.caption.replaceChildren();
-    if (panel.title) add(view.caption, "b", "", panel.title);
-    addKey(view.caption, panel.key);
-    for (const track of panel.tracks) {
-      track.values = Object.entries(track.axes).map(([axis, packed]) => [axis, unpack(packed)]);
-    }
+  label(slot, panel) {
+    slot.panel = panel;
+    slot.area.ariaLabel = panel.alt;
+    slot.caption.replaceChildren();
+    if (panel.title) add(slot.caption, "b", "", panel.title);
+    addKey(slot.caption, panel.key);
   }
 
-  sizeOf({ frame }) {
-    return { width: Math.max(frame.clientWidth, 60), height: Math.max(frame.clientHeight, 60) };
+  // For whoever is timing the player.
+  count(name) {
+    this.root.dataset[name] = Number(this.root.dataset[name] ?? 0) + 1;
   }
 
-  // Plotly leaves axes half drawn if a redraw and an animation overlap, so they take turns.
-  async plot(view) {
-    if (view.waiting) return;
-    view.waiting = true;
-    await view.work;
-    view.waiting = false;
-    if (!view.box.isConnected) return;
-    view.redrawing = true;
-    view.work = this.redraw(view).then(() => {
-      view.redrawing = false;
-      this.root.dataset.drawn = Number(this.root.dataset.drawn ?? 0) + 1;
-      this.animate(view);
-    });
-  }
-
-  async redraw(view) {
-    const { data, layout, tracks } = view.panel;
-    view.shown = this.frame;
-    for (const track of tracks) Object.assign(data[track.trace], pointsAt(track, this.frame));
-    const config = {
-      displayModeBar: tracks.length || layout.clickanywhere ? false : "hover",
-      modeBarButtons: [["toImage"]],
-      displaylogo: false,
-      showSendToCloud: false,
-      showTips: false,
-    };
-    await this.Plotly.react(view.plot, data, { ...layout, ...view.size }, config);
-    view.plot.removeAllListeners("plotly_click");
-    view.plot.on("plotly_click", (event) => {
-      const [x, y] = layout.clickanywhere ? [event.xvals[0], event.yvals[0]] : [event.points[0].x, event.points[0].y];
-      if (view === this.views[0]) this.hooks.onClick?.({ x, y });
-    });
-  }
-
-  fit() {
-    for (const view of this.views) {
-      const size = this.sizeOf(view);
-      if (size.width === view.size.width && size.height === view.size.height) continue;
-      view.size = size;
-      this.plot(view);
-    }
+  fit(slots) {
+    const sizes = slots.map(({ area }) => ({
+      width: Math.max(area.clientWidth, 60),
+      height: Math.max(area.clientHeight, 60),
+    }));
+    slots.forEach(({ view, panel }, k) => view.show(panel, sizes[k], this.frame));
   }
 
   draw(frame) {
     if (frame === this.frame) return;
     this.frame = frame;
-    this.views.forEach((view) => this.animate(view));
+    for (const { view, panel } of this.slots) view.panel === panel && view.move(frame);
     this.showNumbers();
-  }
-
-  animate(view) {
-    const { tracks } = view.panel;
-    if (!tracks.length || view.waiting || view.redrawing || view.shown === this.frame) return;
-    view.shown = this.frame;
-    const data = tracks.map((track) => pointsAt(track, this.frame));
-    const traces = tracks.map((track) => track.trace);
-    // The promise is rejected whenever the next frame interrupts this one.
-    view.work = this.Plotly.animate(view.plot, { data, traces }, AT_ONCE).catch(() => {});
   }
 
   showNumbers() {
     if (!this.steps.length) return;
-    const text = `step ${this.steps[this.frame].toLocaleString("en")} of ${this.steps[this.last].toLocaleString("en")}`;
+    const text = `step ${WHOLE.format(this.steps[this.frame])} of ${WHOLE.format(this.steps[this.last])}`;
     this.counter.textContent = this.scrubber.ariaValueText = text;
     this.scrubber.value = this.frame;
     for (const [cell, texts] of this.cells) cell.textContent = texts[this.frame];
@@ -237,7 +180,7 @@ export class Player {
       if (!this.root.isConnected) return;
       const rate = Math.min(FRAMES_PER_SECOND, this.last / SHORTEST_SECONDS) * this.speed;
       // After a stall, carry on instead of skipping what was missed.
-      if (before && !this.hooks.isBusy?.()) position += (Math.min(now - before, 100) / 1000) * rate;
+      if (before && !this.waiting && !this.hooks.isBusy?.()) position += (Math.min(now - before, 100) / 1000) * rate;
       before = now;
       this.draw(Math.min(Math.floor(position), this.last));
       if (this.frame < this.last) return void (this.request = requestAnimationFrame(tick));
@@ -268,13 +211,17 @@ export class Player {
 
   rest() {
     clearTimeout(this.resting);
-    this.resting = setTimeout(() => this.playing || this.hooks.onRest?.(this.steps[this.frame]), 150);
+    this.resting = setTimeout(() => {
+      if (this.playing) return;
+      this.hooks.onRest?.(this.steps[this.frame]);
+      this.slots[0]?.view.settle();
+    }, 250);
   }
 
   destroy() {
     this.setPlaying(false);
     clearTimeout(this.resting);
     this.resizer.disconnect();
-    this.views.splice(0).forEach((view) => this.removeView(view));
+    this.slots.splice(0).forEach((slot) => this.removeSlot(slot));
   }
 }

@@ -13,8 +13,9 @@ from pydantic_core import to_json
 from logreg_core.figures.theme import Figure, Key, Trace
 from logreg_core.maths.arrays import Floats, Ints
 
-PLAYER_JS = (files("logreg_core.figures") / "player.js").read_text("utf-8")
-PLAYER_CSS = (files("logreg_core.figures") / "player.css").read_text("utf-8")
+_HERE = files("logreg_core.figures")
+PLAYER_JS = "\n".join((_HERE / name).read_text("utf-8") for name in ("view.js", "player.js"))
+PLAYER_CSS = (_HERE / "player.css").read_text("utf-8")
 # Coordinates travel as 16-bit steps between their extremes. The last code breaks a line.
 GAP = 65535
 
@@ -53,7 +54,7 @@ class Track:
 
 
 def moving(trace: Trace, track: Track) -> Trace:
-    """List a figure's moving traces next to each other: Plotly regroups them when it animates."""
+    """For markers of one style, a solid line or a filled outline, on linear axes of fixed range."""
     return trace | {"track": track}
 
 

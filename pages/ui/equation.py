@@ -35,16 +35,15 @@ def show_equation(coefficients: Coefficients) -> None:
         parts = [f"s_{{{latex(label)}}} =" if label else "s ="]
         parts += [latex_number(value, 3) for value in intercepts]
         parts += [
-            rf"{{}}{latex_number(estimates[k], 3, signed=True)}\,{symbols[coefficients.kept[k]]}"
+            rf"{latex_number(estimates[k], 3, signed=True)}\,{symbols[coefficients.kept[k]]}"
             for k in largest
         ]
         if rest := np.count_nonzero(sizes) - len(largest):
-            parts.append(rf"{{}}+ \text{{{rest} more}}")
+            parts.append(rf"+ \text{{{rest} more}}")
         lines.append(parts if len(parts) > 1 else [*parts, "0"])
     if len(model.vector_classes) > MOST_SCORES:
         lines.append([r"\text{and likewise for the other classes}"])
-    # Each part is its own formula, so that a long line wraps.
-    st.markdown("  \n".join(" ".join(f"${part}$" for part in line) for line in lines))
+    st.markdown("  \n".join(f"${' '.join(line)}$" for line in lines))
     if standardized:
         st.caption("At the end of the run. Each z is a standardized column, (x − mean) / sd.")
     else:

@@ -105,7 +105,7 @@ def test_each_view_is_labeled_and_is_valid_plotly(data, columns, title):
         "panels"
     ]:
         go.Figure(panel["data"], panel["layout"])
-        assert (np.diff([track["trace"] for track in panel["tracks"]]) == 1).all()
+        assert all(panel["layout"][axis]["fixedrange"] for axis in ("xaxis", "yaxis"))
 
 
 def test_the_default_run_is_small_enough_to_send():

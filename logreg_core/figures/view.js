@@ -1,0 +1,111 @@
+// One Plotly figure whose moving traces can be shown at any frame.
+//
+// Plotly draws the figure. Plotly.animate would recompute every trace for every frame, which takes
+// longer than a frame lasts. So between redraws, each moving trace has a stand-in with the same
+// look and place in the SVG, and only its coordinates change.
+
+const GAP = 65535;
+const SVG = "http://www.w3.org/2000/svg";
+
+function unpack({ low, step, codes }) {
+  const text = atob(codes);
+  const values = new Float64Array(text.length / 2);
+  for (let k = 0; k < values.length; k++) {
+    const code = text.charCodeAt(2 * k) | (text.charCodeAt(2 * k + 1) << 8);
+    values[k] = code === GAP ? NaN : low + step * code;
+  }
+  return values;
+}
+
+function pointsAt(track, trace, frame) {
+  track.values ??= Object.entries(track.axes).map(([axis, packed]) => [axis, unpack(packed)]);
+  const points = { x: trace.x, y: trace.y };
+  for (const [axis, values] of track.values) points[axis] = values.subarray(track.starts[frame], track.ends[frame]);
+  return points;
+}
+
+function lineMover(standIn, { mode, line, fill, fillcolor }) {
+  const path = standIn.appendChild(document.createElementNS(SVG, "path"));
+  Object.assign(path.style, { fill: fill ? fillcolor : "none", strokeLinejoin: "round" });
+  if (mode === "lines") Object.assign(path.style, { stroke: line.color, strokeWidth: line.width });
+  return (pixels) => path.setAttribute("d", pixels.map((p, k) => p && (pixels[k - 1] ? "L" : "M") + p).join(""));
+}
+
+function markerMover(standIn, drawn) {
+  const pattern = drawn.querySelector(".point");
+  return (pixels) => {
+    while (standIn.childElementCount > pixels.length) standIn.lastChild.remove();
+    while (standIn.childElementCount < pixels.length) standIn.append(pattern.cloneNode());
+    pixels.forEach((p, k) => standIn.children[k].setAttribute("transform", `translate(${p})`));
+  };
+}
+
+class View {
+  constructor(element, Plotly, onClick) {
+    Object.assign(this, { element, Plotly, onClick, standIns: [] });
+  }
+
+  // A figure that differs from the last one only in how it moves needs no redraw.
+  show(panel, size, frame) {
+    if (panel === this.panel && size.width === this.size.width && size.height === this.size.height) return;
+    const look = JSON.stringify([panel.data, panel.layout, size]);
+    const isSame = look === this.look;
+    Object.assign(this, { panel, size, look, frame: null });
+    isSame ? this.move(frame) : this.redraw(frame);
+  }
+
+  redraw(frame) {
+    const { layout, tracks } = this.panel;
+    const data = structuredClone(this.panel.data);
+    for (const track of tracks) {
+      const points = pointsAt(track, data[track.trace], frame);
+      // Plotly draws nothing for an empty trace, and its stand-in needs something to copy.
+      const outOfSight = (axis) => [2 * axis.range[0] - axis.range[1]];
+      const none = { x: outOfSight(layout.xaxis), y: outOfSight(layout.yaxis) };
+      Object.assign(data[track.trace], points.x.length ? points : none, { uid: `moving${track.trace}` });
+    }
+    for (const { standIn, drawn } of this.standIns.splice(0)) {
+      standIn.remove();
+      drawn.style.display = "";
+    }
+    const config = {
+      displayModeBar: tracks.length || layout.clickanywhere ? false : "hover",
+      modeBarButtons: [["toImage"]],
+      displaylogo: false,
+      showSendToCloud: false,
+      showTips: false,
+    };
+    this.frame = frame;
+    this.Plotly.react(this.element, data, structuredClone({ ...layout, ...this.size }), config);
+    this.element.removeAllListeners("plotly_click");
+    this.element.on("plotly_click", ({ xvals, yvals, points }) => {
+      this.onClick(layout.clickanywhere ? { x: xvals[0], y: yvals[0] } : { x: points[0].x, y: points[0].y });
+    });
+  }
+
+  move(frame) {
+    if (!this.panel?.tracks.length || frame === this.frame) return;
+    this.frame = frame;
+    const { data, tracks } = this.panel;
+    const { xaxis, yaxis } = this.element._fullLayout;
+    tracks.forEach((track, k) => {
+      const { x, y } = pointsAt(track, data[track.trace], frame);
+      const pixels = Array.from(x, (across, i) => (across === across ? `${xaxis.l2p(across)},${yaxis.l2p(y[i])}` : ""));
+      (this.standIns[k] ??= this.standInFor(track)).place(pixels);
+    });
+  }
+
+  standInFor(track) {
+    const trace = this.panel.data[track.trace];
+    const drawn = this.element.querySelector(`.tracemoving${track.trace}`);
+    const standIn = document.createElementNS(SVG, "g");
+    drawn.after(standIn);
+    drawn.style.display = "none";
+    return { standIn, drawn, place: trace.mode === "markers" ? markerMover(standIn, drawn) : lineMover(standIn, trace) };
+  }
+
+  // Hand the current frame back to Plotly, so that hovering finds the points where they are.
+  settle() {
+    if (this.standIns.length) this.redraw(this.frame);
+  }
+}
