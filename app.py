@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.ui.server import ROUTES, apologize, lifespan
+from pages.ui.server import MIDDLEWARE, ROUTES, apologize, lifespan, preload_plotly
 
 TOOLS = ("train", "data", "compare", "evaluate", "explain", "predict")
 LESSONS = {
@@ -18,6 +18,7 @@ LESSONS = {
 
 
 def main() -> None:
+    preload_plotly()
     # The server starts listening while this is still being imported.
     from pages.ui.shell import show
 
@@ -33,4 +34,6 @@ def main() -> None:
     show(st.navigation({"": tools, "Learn": lessons}, position="top"), lessons)
 
 
-app = st.App(main, routes=ROUTES, lifespan=lifespan, on_script_error=apologize)
+app = st.App(
+    main, routes=ROUTES, middleware=MIDDLEWARE, lifespan=lifespan, on_script_error=apologize
+)

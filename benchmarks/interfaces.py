@@ -42,8 +42,8 @@ EXPORTS = ("Save the model", "Download the report", "Download the script")
 
 def seconds_for(page, gesture):
     gesture()
-    page.wait_for_function("lastChange > lastGesture", timeout=600_000)
-    settle(page, timeout=600_000)
+    page.wait_for_function("lastChange > lastGesture", timeout=180_000)
+    settle(page, timeout=180_000)
     return page.evaluate("lastChange - lastGesture") / 1000
 
 
@@ -51,13 +51,13 @@ def time_pages(browser, file):
     found = {}
     with serving() as (address, _):
         page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.set_default_timeout(600_000)
+        page.set_default_timeout(180_000)
         visit(page, f"{address}/data")
         page.evaluate(WATCH)
 
         def upload():
             page.locator("input[type=file]").set_input_files(file)
-            page.get_by_text("Read ").wait_for()
+            page.get_by_text("with the header in row").wait_for()
 
         found["Upload, read, preview and audit"] = seconds_for(page, upload)
         for title in ("Data", "Evaluate", "Explain", "Predict", "Train", "Compare"):
@@ -116,18 +116,22 @@ def time_start(browser):
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         page.goto(address)
         page.wait_for_function(MOVING)
-        elapsed = time.perf_counter() - start
+        loaded = time.perf_counter()
+        page.reload()
+        page.wait_for_function(MOVING)
+        reloaded = time.perf_counter()
         page.close()
-        return elapsed
+        return loaded - start, reloaded - loaded
 
     firsts, seconds = [], []
     for _ in range(3):
         start = time.perf_counter()
         with serving() as (address, _):
-            firsts.append(until_moving(address, start))
+            firsts.append(until_moving(address, start)[0])
             seconds.append(until_moving(address, time.perf_counter()))
     print(f"From the command to a moving picture: {median(firsts):.2f} s")
-    print(f"A second visitor, with an empty browser cache: {median(seconds):.2f} s")
+    for cache, times in zip(("an empty", "a warm"), zip(*seconds, strict=True), strict=True):
+        print(f"A second visitor, with {cache} browser cache: {median(times):.2f} s")
 
 
 def main(words):
@@ -146,6 +150,7 @@ def main(words):
             found = {"File size (MB)": file.stat().st_size / 1e6}
             found |= time_command(file) if "command" in parts else {}
             found |= time_pages(browser, file) if "pages" in parts else {}
+            print(shape, found, file=sys.stderr)
             for name, value in found.items():
                 results[name][shape] = value if isinstance(value, str) else f"{value:.2f}"
     print(f"| Seconds | {' | '.join(shapes)} |\n|---|{'---|' * len(shapes)}")

@@ -7,6 +7,7 @@ from logreg_core.figures.explanation import path_panel, validation_panel
 from logreg_core.model.spec import PENALTY_LABELS
 from pages.ui import state
 from pages.ui.charts import chart, csv_button
+from pages.ui.controls import requested
 from pages.ui.notices import explained_errors
 from pages.ui.race import chosen_entrants, entrant_editor, show_race
 
@@ -24,14 +25,6 @@ def offer(curve: Curve, name: str, **also: object) -> None:
             settings = {curve.setting: value, **also}
             st.button(f"{words}: {name} {value:g}", on_click=state.change_spec, kwargs=settings)
         csv_button(curve.table, f"cross-validation-{curve.setting}")
-
-
-def requested(label: str, about: object) -> bool:
-    """A button whose answer stays until the question changes."""
-    if st.session_state.get(label) == about:
-        return True
-    st.button(label, on_click=st.session_state.update, args=({label: about},))
-    return False
 
 
 study = state.study()

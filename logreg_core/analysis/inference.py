@@ -42,7 +42,9 @@ def likelihood_ratio_tests(coefficients: Coefficients, progress: Progress) -> pd
         if fit.problem.spec.penalty == "firth":
             statistic = firth_likelihood_ratio(objective, coefficients.params, terms)
         else:
-            smaller = solve(objective.keep(np.setdiff1d(everything, terms)))
+            others = np.setdiff1d(everything, terms)
+            start = coefficients.params[objective.positions(others)]
+            smaller = solve(objective.keep(others), start, precise=False)
             statistic = 2 * objective.total * (smaller.value - fit.value)
         found.append(_chi_square(statistic, len(terms) * objective.likelihood.columns))
     return pd.DataFrame(found, pd.Index([name for name, _ in groups], name="column"))

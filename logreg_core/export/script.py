@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -83,11 +84,13 @@ def _cleaned(study: Study, rows: Rows, side: str) -> pd.DataFrame:
             )
         elif rows.weights is not None:
             table[column.name] = cells.fillna(column.typical)  # SimpleImputer takes no weights
-    table[study.roles.target] = pd.Categorical.from_codes(rows.labels, pd.Index(rows.classes))
+    added: dict[str, Any] = {
+        study.roles.target: pd.Categorical.from_codes(rows.labels, pd.Index(rows.classes))
+    }
     if rows.weights is not None:
-        table[_own_name(study, "weight")] = rows.weights
-    table[_own_name(study, "split")] = side
-    return table
+        added[_own_name(study, "weight")] = rows.weights
+    added[_own_name(study, "split")] = side
+    return pd.concat([table, pd.DataFrame(added, table.index)], axis=1)
 
 
 def _beyond_scikit_learn(fit: Fit) -> str | None:

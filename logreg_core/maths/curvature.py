@@ -82,6 +82,8 @@ class Cholesky:
                     break
 
     def solve(self, right: Floats) -> Floats:
+        if not len(right):
+            return right  # LAPACK refuses an empty system
         solved: Floats = dpotrs(self.factor, right, lower=True)[0]
         return solved
 

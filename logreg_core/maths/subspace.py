@@ -8,6 +8,10 @@ from logreg_core.maths.objective import Objective
 from logreg_core.maths.reduction import Solution
 from logreg_core.maths.steps import low_enough
 
+# The log-determinant in Firth's objective is far noisier than a sum of losses.
+ROUNDING = 1e-11
+MOST_STEPS = 1000
+
 
 class Smooth:
     """An objective with no L1 part, as a value and two derivatives."""
@@ -32,7 +36,7 @@ def minimize_along(
     params, value = start, function.value(start)
     if not directions.size:
         return Solution(params, value, converged=True)
-    for _ in range(500):
+    for _ in range(MOST_STEPS):
         gradient, matrix = function.derivatives(params)
         narrowed = Cholesky(directions.T @ matrix @ directions)
         step = -directions @ narrowed.solve(gradient @ directions)
@@ -41,7 +45,7 @@ def minimize_along(
             return Solution(params, value, converged=True)
         for length in 0.5 ** np.arange(60):
             reached = function.value(params + length * step)
-            if low_enough(reached, value, length * slope):
+            if low_enough(reached, value, length * slope, ROUNDING):
                 params, value = params + length * step, reached
                 break
         else:

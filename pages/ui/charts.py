@@ -12,8 +12,11 @@ from logreg_core.data.writing import csv_bytes
 from logreg_core.export.summary import as_text
 from logreg_core.figures.scene import PLAYER_CSS, PLAYER_JS, Panel, Scene
 from logreg_core.model.scoring import unused_name
+from pages.ui.server import LOAD_PLOTLY_JS
 
-_SCRIPT = PLAYER_JS + Path(__file__).with_name("player_component.js").read_text("utf-8")
+_SCRIPT = (
+    LOAD_PLOTLY_JS + PLAYER_JS + Path(__file__).with_name("player_component.js").read_text("utf-8")
+)
 # Room that a player holds before it is drawn, so that the page below does not jump.
 _STYLE = PLAYER_CSS + ".player-root:empty { height: var(--height, 0); }"
 MOST_UNSCROLLED = 25
@@ -21,17 +24,14 @@ Click = Callable[[float, float], None]
 
 
 def play(
-    scene: Scene | None,
+    scene: Scene,
     key: str,
     height: int | None = None,
     on_click: Click | None = None,
     reports_step: bool = False,
     start_at_end: bool = False,
 ) -> int:
-    """Show a scene. If it reports its step, this returns the one at which it last came to rest.
-
-    With no scene, this only has the browser fetch plotly.js.
-    """
+    """Show a scene. If it reports its step, this returns the one at which it came to rest."""
 
     def clicked() -> None:
         if on_click and (point := st.session_state[key].get("click")):
@@ -46,7 +46,7 @@ def play(
         isolate_styles=False,
     )
     data = {
-        "scene": scene and scene.payload,
+        "scene": scene.payload,
         "height": height,
         "clicks": on_click is not None,
         "reportsStep": reports_step,
@@ -92,7 +92,7 @@ def show_rows(dataset: Dataset, measure: pd.Series, name: str, alt: str) -> None
     """The rows of the user's table that `measure` has a number for, in its order."""
     rows = dataset.table.loc[measure.index]
     heading = unused_name(str(measure.name), list(rows.columns))
-    rows.insert(0, heading, measure.to_numpy())
+    rows = pd.concat([measure.rename(heading), rows], axis=1)
     rows.index.name = unused_name("row", list(rows.columns))
     show_table(rows, name, alt, {heading: "%.3g"}, digits=None)
 

@@ -8,6 +8,14 @@ from pages.ui.notices import show_notices
 from pages.ui.text import plain
 
 
+def requested(label: str, about: object) -> bool:
+    """A button whose answer stays until the question changes."""
+    if st.session_state.get(label) == about:
+        return True
+    st.button(label, on_click=st.session_state.update, args=({label: about},))
+    return False
+
+
 def threshold_slider(study: Study) -> None:
     st.slider(
         f"Predict “{plain(study.rows.classes[1])}” from a probability of",

@@ -12,10 +12,13 @@ from logreg_core.figures.explanation import MOST_INTERVALS, forest_panel
 from logreg_core.workflow import Study
 from pages.ui import state
 from pages.ui.charts import chart, show_rows, show_table
+from pages.ui.controls import requested
 from pages.ui.notices import show_notices
 from pages.ui.text import plain
 
 MOST_SENTENCES = 60
+# Columns times rows times weights, above which the refits wait to be asked for.
+QUICK_WORK = 100_000_000
 
 
 def supports_inference(exact: Study) -> bool:
@@ -70,6 +73,9 @@ def show_tests(exact: Study) -> None:
         )
     with tests:
         st.subheader("Likelihood-ratio tests", anchor=False)
+        work = len(exact.roles.features) * len(exact.rows) * len(coefficients.params)
+        if work > QUICK_WORK and not requested("Refit without each column", exact.key):
+            return
         table = exact.derived(
             "ratio tests", lambda: inference.likelihood_ratio_tests(coefficients, report)
         )

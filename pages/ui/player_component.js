@@ -1,18 +1,10 @@
-// Connects the Player, whose source is placed above this, to Streamlit.
-
-// Streamlit's own bundle may set window.Plotly too, so this copy is kept under another name.
-window.explorerPlotly ??= new Promise((resolve, reject) => {
-  const script = Object.assign(document.createElement("script"), { src: "plotly.min.js" });
-  script.onload = () => resolve(window.Plotly);
-  script.onerror = reject;
-  document.head.append(script);
-});
+// Connects the Player, whose source and load_plotly.js are placed above this, to Streamlit.
 
 export default function ({ data, parentElement, setStateValue, setTriggerValue }) {
   const root = parentElement.querySelector(".player-root");
   if (data.height) root.style.setProperty("--height", `${data.height}px`);
   window.explorerPlotly.then((Plotly) => {
-    if (!data.scene || !root.isConnected) return;
+    if (!root.isConnected) return;
     const player = (root.player ??= new Player(root, Plotly));
     const app = document.querySelector("[data-testid=stApp]");
     const wasReporting = player.hooks.onRest;

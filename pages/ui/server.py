@@ -4,19 +4,30 @@ import gc
 import importlib
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from importlib.resources import files
+from pathlib import Path
+from socket import IPPROTO_TCP, TCP_NODELAY
 
 import streamlit as st
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 from threadpoolctl import threadpool_limits
+
+LOAD_PLOTLY_JS = Path(__file__).with_name("load_plotly.js").read_text("utf-8")
 
 
 def _plotly(request: Request) -> FileResponse:
     path = str(files("plotly") / "package_data" / "plotly.min.js")
     return FileResponse(path, headers={"Cache-Control": "max-age=86400"})
+
+
+def preload_plotly() -> None:
+    """Have the browser load plotly.js while the first run is still being imported and made."""
+    st.html(f"<script>{LOAD_PLOTLY_JS}</script>", unsafe_allow_javascript=True)
 
 
 def _warm_up() -> None:
@@ -41,5 +52,20 @@ def apologize(error: Exception) -> bool:
     return True
 
 
+def _sending_at_once(app: ASGIApp) -> ASGIApp:
+    """Streamlit's socket holds small messages back for up to 40 ms (Nagle's algorithm)."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        # ASGI has no way to reach the socket, so this does nothing except under uvicorn.
+        transport = getattr(getattr(receive, "__self__", None), "transport", None)
+        if scope["type"] == "websocket" and transport:
+            with suppress(OSError):  # not a TCP socket
+                transport.get_extra_info("socket").setsockopt(IPPROTO_TCP, TCP_NODELAY, 1)
+        await app(scope, receive, send)
+
+    return serve
+
+
+MIDDLEWARE = [Middleware(_sending_at_once)]
 # Pages ask for it by a relative URL, so it has to answer under any base path.
 ROUTES = [Route("/{base:path}plotly.min.js", _plotly)]

@@ -8,7 +8,6 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from pages.ui import state
-from pages.ui.charts import play
 from pages.ui.notices import explained_errors, show_notices
 from pages.ui.sidebar import presentation_switch, show_sidebar
 
@@ -27,7 +26,7 @@ STYLE = """
 .stAlertContainer { padding-block: 0.6rem; }
 .st-key-overlay { position: fixed; top: 3.4rem; right: 2rem; z-index: 999991; width: 18rem; }
 .st-key-overlay .stProgress { padding: 0.6rem; border-radius: 0.5rem; backdrop-filter: blur(14px); }
-div:has(> .st-key-overlay) { position: absolute; }
+div:has(> .st-key-overlay), .stElementContainer:has(> .stHtml) { position: absolute; }
 """
 READING_WIDTH = ".stMainBlockContainer { max-width: 78rem; }"
 LARGE_TYPE = """
@@ -51,7 +50,6 @@ def show(page: StreamlitPage, lessons: Sequence[StreamlitPage]) -> None:
     st.html(f"<style>{STYLE}{READING_WIDTH * is_lesson}{LARGE_TYPE * presenting}</style>")
     with st.container(key="overlay"):
         bar = st.empty()
-        play(None, "preload")
     st.session_state.progress = bar, monotonic()
     if not is_lesson:
         with st.sidebar:

@@ -2,12 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from scipy.stats import entropy
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from logreg_core.analysis import inference
 from logreg_core.analysis.effects import comparable_weights, effect_curve, pushes
-from tests.tables import GRADES, TARGETS, mixed_table, study_on
+from logreg_core.maths.likelihoods import Softmax
+from logreg_core.maths.objective import Objective
+from logreg_core.maths.solver import solve
+from tests.tables import GRADES, TARGETS, mixed_table, scene_study, study_on
 
 FORMULA = "y ~ color + age + flag + income"
 
@@ -192,3 +196,15 @@ def test_pushes_add_up_to_the_log_odds(table, family, penalty):
         else chances[level:].sum() / chances[:level].sum()
     )
     assert found.intercept + found.pushes.sum() == pytest.approx(np.log(odds))
+
+
+def test_firth_converges_on_completely_separated_data():
+    study = scene_study(data="breast_cancer", penalty="firth")
+    assert study.optimum.converged
+    assert study.for_inference().coefficients.has_errors
+
+
+def test_the_null_model_of_a_large_softmax_is_the_class_shares():
+    labels = np.random.default_rng(0).integers(20, size=20_000)
+    found = solve(Objective(np.empty((len(labels), 0)), labels, Softmax(20, pinned=True)))
+    assert found.value == pytest.approx(entropy(np.bincount(labels)))

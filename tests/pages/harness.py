@@ -37,7 +37,7 @@ def checked(app):
 
 def scenes_on(app):
     sent = [json.loads(element.proto.json)["scene"] for element in app.get("bidi_component")]
-    return [json.loads(scene) for scene in sent if scene]
+    return [json.loads(scene) for scene in sent]
 
 
 def words_on(app):
