@@ -64,6 +64,11 @@ def time_pages(browser, file):
             if title != "Data":
                 link = page.get_by_test_id("stHeader").get_by_role("link", name=title).first
                 found[title] = seconds_for(page, link.click)
+            if (
+                title == "Compare"
+                and (race := page.get_by_role("button", name="Run the race")).count()
+            ):
+                found["Compare: three runs, on request"] = seconds_for(page, race.click)
             if title == "Evaluate":
                 found |= time_threshold(page)
             for tab in page.get_by_role("tab").all()[1:]:

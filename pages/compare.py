@@ -5,6 +5,7 @@ import streamlit as st
 from logreg_core.analysis.validation import FOLDS, Curve, coefficient_path
 from logreg_core.figures.explanation import path_panel, validation_panel
 from logreg_core.model.spec import PENALTY_LABELS
+from logreg_core.model.training import MANY_ROWS
 from pages.ui import state
 from pages.ui.charts import chart, csv_button
 from pages.ui.controls import requested
@@ -28,13 +29,15 @@ def offer(curve: Curve, name: str, **also: object) -> None:
 
 
 study = state.study()
+table = (study.dataset.digest, study.roles)
 race, validate = st.tabs(["Race", "Cross-validate"], key="compare-tab", on_change="rerun")
 
 if race.open:
     with race:
         entrants = chosen_entrants()
         with explained_errors("race"):
-            show_race(study, entrants)
+            if len(study.train) <= MANY_ROWS or requested("Run the race", (*table, entrants)):
+                show_race(study, entrants)
         entrant_editor(study.spec, entrants)
 
 if validate.open:
@@ -46,7 +49,6 @@ if validate.open:
             f"The test rows are not used. Bars are one standard error; λ is for "
             f"{PENALTY_LABELS[penalty]}."
         )
-        table = (study.dataset.digest, study.roles)
         quick = len(problem.rows) * problem.objective.size <= QUICK_CELLS
         if quick or requested("Cross-validate λ", (*table, study.spec.degree)):
             curve = study.strength_curve()

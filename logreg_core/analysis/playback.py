@@ -12,9 +12,6 @@ from logreg_core.maths.arrays import Floats, Ints, chunks
 from logreg_core.maths.design import Design
 from logreg_core.model.training import Fit, shown_steps
 
-# Each frame is scored on every row, so a long table gets fewer frames.
-MANY_ROWS, FEWER_FRAMES = 50_000, 40
-
 
 @dataclass(frozen=True, eq=False)
 class Tally:
@@ -41,10 +38,8 @@ class Playback:
         """Runs of the same length on one clock. One that stopped early holds its last step."""
         traces = [run.trace for run in runs if run.trace]
         last = max(trace.steps[-1] for trace in traces)
-        clock = shown_steps(runs[0].problem.spec.steps)
+        clock = shown_steps(runs[0].problem.spec.steps, len(runs[0].problem.rows))
         clock = np.append(clock[clock < last], last)
-        if len(runs[0].problem.rows) > MANY_ROWS:
-            clock = clock[np.unique(np.linspace(0, len(clock) - 1, FEWER_FRAMES).astype(np.intp))]
         recorded = [np.searchsorted(trace.steps, clock, "right") - 1 for trace in traces]
         return [
             cls(run, clock, trace.params[at], trace.values[at])

@@ -7,7 +7,7 @@ import numpy as np
 from logreg_core.analysis.predictions import Predictions
 from logreg_core.analysis.thresholds import Sweep, calibration
 from logreg_core.figures import theme
-from logreg_core.figures.scene import Panel
+from logreg_core.figures.scene import Panel, Track, moving
 from logreg_core.figures.theme import INK, SECOND, Trace, axis, class_color, text
 from logreg_core.maths.arrays import Floats
 
@@ -72,12 +72,8 @@ def sweep_panels(
             confusion[label].sum(),
             confusion[:, label].sum(),
         )
-        marker: Trace = {"mode": "markers", "marker": theme.class_marker(label, 12), **hover}
-        roc.append(
-            theme.scatter([(called - hits) / (confusion.sum() - actual)], [hits / actual], **marker)
-        )
-        if called:
-            recall.append(theme.scatter([hits / actual], [hits / called], **marker))
+        roc.append(_dot(label, (called - hits) / (confusion.sum() - actual), hits / actual))
+        recall.append(_dot(label, hits / actual, hits / called if called else None))
     rows, key = f"{predictions.source} rows", theme.class_key(predictions.classes, list(sweeps))
     return [
         Panel(
@@ -114,7 +110,8 @@ def histogram_panel(predictions: Predictions, threshold: float) -> Panel:
     ]
     top = 1.05 * (counts.max() if binary else counts.sum(axis=0).max())
     if binary:
-        traces.append(theme.line([threshold] * 2, [0, top], INK, width=1.6, hoverinfo="skip"))
+        cut = theme.line((), [0, top], INK, width=1.6, hoverinfo="skip")
+        traces.append(moving(cut, Track.by_frame(np.full((1, 2), threshold))))
     meaning = (
         f"probability of “{text(classes[1])}”" if binary else "probability of the actual class"
     )
@@ -149,6 +146,12 @@ def calibration_panel(predictions: Predictions, labels: Sequence[int]) -> Panel:
         theme.figure(traces, axis("predicted probability", UNIT), axis("observed share", UNIT)),
         theme.class_key(predictions.classes, labels),
     )
+
+
+def _dot(label: int, x: float, y: float | None) -> Trace:
+    """As a moving trace, it follows the threshold without the figure being redrawn."""
+    dot = theme.scatter(mode="markers", marker=theme.class_marker(label, 12), hoverinfo="skip")
+    return moving(dot, Track.where(np.array([[y is not None]]), np.array(x), np.array(y or 0.0)))
 
 
 def _thinned(sweep: Sweep) -> np.typing.NDArray[np.intp]:

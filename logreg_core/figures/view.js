@@ -69,7 +69,7 @@ class View {
       drawn.style.display = "";
     }
     const config = {
-      displayModeBar: tracks.length || layout.clickanywhere ? false : "hover",
+      displayModeBar: layout.clickanywhere || tracks.some((track) => track.starts.length > 1) ? false : "hover",
       modeBarButtons: [["toImage"]],
       displaylogo: false,
       showSendToCloud: false,

@@ -23,6 +23,8 @@ from logreg_core.notices import Fix, InputError
 Progress = Callable[[float], None]
 # A run is shown at about this many steps, spaced evenly on a log scale.
 FRAMES = 150
+# Each frame is scored on every row, so a long table gets fewer.
+MANY_ROWS, FEWER_FRAMES = 10_000, 45
 # A run has converged when it ends this close to the optimum: absolutely, and as a share of it.
 CLOSE_GAP, CLOSE_SHARE = 1e-3, 0.02
 # A diverging run ends where its objective has grown this many times; the rest shows nothing new.
@@ -133,7 +135,7 @@ def exact_solution(objective: Objective, spec: Spec, progress: Progress | None =
 
 
 def watched_trace(objective: Objective, spec: Spec, progress: Progress | None = None) -> Trace:
-    shown = shown_steps(spec.steps)
+    shown = shown_steps(spec.steps, objective.rows)
     # The neighbors of each shown step let the inspector and the verdict see single updates.
     record = np.unique(np.clip([shown - 1, shown, shown + 1], 0, spec.steps))
     trace = descend(
@@ -146,13 +148,14 @@ def watched_trace(objective: Objective, spec: Spec, progress: Progress | None = 
     return Trace(trace.steps[kept], trace.params[kept], trace.values[kept], trace.stop)
 
 
-def shown_steps(steps: int) -> Ints:
+def shown_steps(steps: int, rows: int = 0) -> Ints:
     """Every early step and ever fewer later ones, as the picture changes ever more slowly."""
-    if steps <= FRAMES:
+    frames = FEWER_FRAMES if rows > MANY_ROWS else FRAMES
+    if steps <= frames:
         return np.arange(steps + 1)
-    offset = 20 + steps**0.5 / 2
-    ladder = np.geomspace(offset, steps + offset, FRAMES) - offset
-    return np.unique(np.concatenate([np.arange(10), ladder.round().astype(np.intp)]))
+    offset = (20 + steps**0.5 / 2) * frames / FRAMES
+    ladder = np.geomspace(offset, steps + offset, frames) - offset
+    return np.unique(np.concatenate([np.arange(frames // 15), ladder.round().astype(np.intp)]))
 
 
 def fit_exactly(problem: Problem, progress: Progress | None = None) -> Fit:
