@@ -42,9 +42,10 @@ EXPORTS = ("Save the model", "Download the report", "Download the script")
 
 def seconds_for(page, gesture):
     gesture()
-    page.wait_for_function("lastChange > lastGesture", timeout=180_000)
     settle(page, timeout=180_000)
-    return page.evaluate("lastChange - lastGesture") / 1000
+    # A run can be over before the browser has shown that it began, which leaves nothing to time.
+    elapsed = page.evaluate("lastChange - lastGesture") / 1000
+    return elapsed if elapsed > 0 else "too short to see"
 
 
 def time_pages(browser, file):

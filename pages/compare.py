@@ -5,15 +5,19 @@ import streamlit as st
 from logreg_core.analysis.validation import FOLDS, Curve, coefficient_path
 from logreg_core.figures.explanation import path_panel, validation_panel
 from logreg_core.model.spec import PENALTY_LABELS
-from logreg_core.model.training import MANY_ROWS
+from logreg_core.workflow import Study
 from pages.ui import state
 from pages.ui.charts import chart, csv_button
 from pages.ui.controls import requested
 from pages.ui.notices import explained_errors
 from pages.ui.race import chosen_entrants, entrant_editor, show_race
 
-# Rows times weights, above which cross-validating λ waits to be asked for.
 QUICK_CELLS = 1_000_000
+
+
+def is_quick(study: Study) -> bool:
+    """Otherwise work that needs several fits waits to be asked for."""
+    return len(study.train) * study.problem.objective.size <= QUICK_CELLS
 
 
 def offer(curve: Curve, name: str, **also: object) -> None:
@@ -36,7 +40,7 @@ if race.open:
     with race:
         entrants = chosen_entrants()
         with explained_errors("race"):
-            if len(study.train) <= MANY_ROWS or requested("Run the race", (*table, entrants)):
+            if is_quick(study) or requested("Run the race", (*table, entrants)):
                 show_race(study, entrants)
         entrant_editor(study.spec, entrants)
 
@@ -49,8 +53,7 @@ if validate.open:
             f"The test rows are not used. Bars are one standard error; λ is for "
             f"{PENALTY_LABELS[penalty]}."
         )
-        quick = len(problem.rows) * problem.objective.size <= QUICK_CELLS
-        if quick or requested("Cross-validate λ", (*table, study.spec.degree)):
+        if is_quick(study) or requested("Cross-validate λ", (*table, study.spec.degree)):
             curve = study.strength_curve()
             path = penalized.but(strength=1.0).exact("path", lambda: coefficient_path(problem))
             panels = validation_panel(curve, penalized.spec.strength), path_panel(path)
