@@ -14,7 +14,7 @@ Span = tuple[float, float]
 OVERHANG = 0.02
 FLOOR = -1e100
 # The spacing of kept points, in sqrt(turning angle x length), with the axes one unit long.
-SPACING = 0.075
+SPACING = 0.055
 
 
 def grid_line(span: Span, count: int) -> Floats:

@@ -1,8 +1,11 @@
-"""What the server does apart from running pages: it serves plotly.js and warms up."""
+"""What the server does apart from running pages: plotly.js, warming up and tidying."""
 
+import ctypes
 import gc
 import importlib
+import platform
 import threading
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib.resources import files
@@ -17,6 +20,10 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 from threadpoolctl import threadpool_limits
 
+TIDY_SECONDS = 20
+# glibc keeps freed memory in a heap for each thread, and only gives back that of the first.
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_M_ARENA_MAX = -8
 LOAD_PLOTLY_JS = Path(__file__).with_name("load_plotly.js").read_text("utf-8")
 
 
@@ -40,9 +47,21 @@ def _warm_up() -> None:
     gc.freeze()
 
 
+def _keep_house() -> None:
+    """Warm up, then from time to time give back the memory of visitors who have left."""
+    _warm_up()
+    while True:
+        time.sleep(TIDY_SECONDS)
+        gc.collect()
+        if _GLIBC:
+            _GLIBC.malloc_trim(0)
+
+
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
-    threading.Thread(target=_warm_up, daemon=True).start()
+    if _GLIBC:
+        _GLIBC.mallopt(_M_ARENA_MAX, 1)
+    threading.Thread(target=_keep_house, daemon=True).start()
     yield
 
 
