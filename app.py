@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.ui.server import MIDDLEWARE, ROUTES, apologize, lifespan, preload_plotly
+from pages.ui.server import MIDDLEWARE, ROUTES, apologize, get_ready, lifespan
 
 TOOLS = ("train", "data", "compare", "evaluate", "explain", "predict")
 LESSONS = {
@@ -18,7 +18,7 @@ LESSONS = {
 
 
 def main() -> None:
-    preload_plotly()
+    get_ready()
     # The server starts listening while this is still being imported.
     from pages.ui.shell import show
 

@@ -54,10 +54,9 @@ class Study:
     def but(self, **settings: object) -> "Study":
         return replace(self, spec=self.spec.but(**settings))
 
-    def derived(self, stage: str, build: Callable[[], T], *more: Hashable) -> T:
-        """Remember something that depends on `fit`, and on `more`, but not on the threshold."""
-        key = (*self.key, *more) if self.watched else (*self._exact_key, *more)
-        return self.memo.recall(stage, key, build)
+    def derived(self, stage: str, build: Callable[[], T]) -> T:
+        """Remember something that depends on `fit`, but not on the threshold."""
+        return self.memo.recall(stage, self.key if self.watched else self._exact_key, build)
 
     def exact(self, stage: str, build: Callable[[], T]) -> T:
         """Remember something that no setting of the optimizer can change."""
@@ -177,13 +176,9 @@ class Study:
     @property
     def penalized(self) -> "Study":
         """This study, or if it has no λ to tune, the same with an L2 penalty."""
-        return (
-            self
-            if self.spec.elastic_net.strength
-            else self.but(
-                penalty=self.spec.penalty if self.spec.has_strength else "l2", strength=1.0
-            )
-        )
+        if self.spec.elastic_net.strength:
+            return self
+        return self.but(penalty=self.spec.penalty if self.spec.has_strength else "l2", strength=1)
 
     def strength_curve(self) -> validation.Curve:
         any_strength = self.penalized.but(strength=1.0)

@@ -24,27 +24,35 @@ TIDY_SECONDS = 20
 # glibc keeps freed memory in a heap for each thread, and only gives back that of the first.
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
+_WARM = threading.Event()
 LOAD_PLOTLY_JS = Path(__file__).with_name("load_plotly.js").read_text("utf-8")
 
 
 def _plotly(request: Request) -> FileResponse:
     path = str(files("plotly") / "package_data" / "plotly.min.js")
-    return FileResponse(path, headers={"Cache-Control": "max-age=86400"})
+    headers = {"Cache-Control": "max-age=86400"}
+    if request.url.hostname in ("localhost", "127.0.0.1"):
+        headers["Content-Encoding"] = "identity"  # compressing it takes longer than sending it
+    return FileResponse(path, headers=headers)
 
 
-def preload_plotly() -> None:
-    """Have the browser load plotly.js while the first run is still being imported and made."""
+def get_ready() -> None:
+    """Have the browser load plotly.js, and meanwhile finish the slow imports."""
     st.html(f"<script>{LOAD_PLOTLY_JS}</script>", unsafe_allow_javascript=True)
+    _WARM.wait()  # two threads that import one package at once can each see half of it
 
 
 def _warm_up() -> None:
     """Do the slow imports while the first browser is still loading."""
-    for module in ("pages.ui.shell", "sklearn.model_selection"):
-        importlib.import_module(module)
-    # Visitors already have a thread each; more for BLAS only make them wait for each other.
-    threadpool_limits(1)
-    # Modules live forever, so later collections need not look at them.
-    gc.freeze()
+    try:
+        for module in ("pages.ui.shell", "sklearn.model_selection"):
+            importlib.import_module(module)
+        # Visitors already have a thread each; more for BLAS only make them wait for each other.
+        threadpool_limits(1)
+        # Modules live forever, so later collections need not look at them.
+        gc.freeze()
+    finally:
+        _WARM.set()
 
 
 def _keep_house() -> None:
