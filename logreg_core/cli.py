@@ -200,6 +200,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         cause = error.format_message() if isinstance(error, click.ClickException) else str(error)
         _print(" ".join(cause.split()), err=True)
         sys.exit(2)
+    except MemoryError:
+        _print("There is not enough memory for this table: use fewer rows or terms.", err=True)
+        sys.exit(2)
     except click.Abort:
         sys.exit(130)
 

@@ -136,9 +136,10 @@ def _bytes_of(source: Source) -> bytes:
     if not isinstance(source, bytes):
         try:
             with Path(source).open("rb") as file:
-                limits.check_bytes(Path(source).stat().st_size, limits.MOST_BYTES, "The file has")
+                size = Path(source).stat().st_size
+                limits.check_bytes(size, limits.MOST_BYTES, "The file has")
                 # A pipe has no size to check beforehand.
-                source = file.read(limits.MOST_BYTES + 1)
+                source = file.read() if Path(source).is_file() else file.read(limits.MOST_BYTES + 1)
         except OSError as error:
             reason = (error.strerror or "it is unreadable").lower()
             raise InputError(f"{quoted([str(source)])} cannot be opened: {reason}.") from error
