@@ -103,7 +103,6 @@ def histogram_panel(predictions: Predictions, threshold: float) -> Panel:
             "x": (np.arange(BINS) + 0.5) / BINS,
             "y": own,
             "marker": {"color": class_color(label, 0.7), "line": {"width": 0}},
-            "showlegend": False,
             "hovertemplate": "%{y:,.0f} rows<extra></extra>",
         }
         for label, own in enumerate(counts)

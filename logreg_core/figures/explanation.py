@@ -182,7 +182,6 @@ def _bars(values: Floats, colors: Sequence[str], words: Sequence[str] | None = N
         "x": values,
         "y": np.arange(len(values)),
         "marker": {"color": colors, "line": {"width": 0}, "cornerradius": 3},
-        "showlegend": False,
     }
     if words is None:
         return bars | {"hovertemplate": "%{x:.3g}<extra></extra>"}

@@ -66,7 +66,6 @@ def distribution_panel(rows: Rows, name: str) -> Panel:
             "x": places,
             "y": own,
             "marker": {"color": class_color(label, 0.85 if is_level else 0.55)},
-            "showlegend": False,
             "hovertemplate": f"{text(rows.classes[label])}: %{{y:.1%}}<extra></extra>",
         }
         for label, own in enumerate(shares)

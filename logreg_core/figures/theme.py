@@ -113,7 +113,7 @@ def figure(traces: Iterable[Trace], x: dict[str, Any], y: dict[str, Any], **layo
             "paper_bgcolor": "rgba(0,0,0,0)",
             "plot_bgcolor": "rgba(0,0,0,0)",
             "margin": {"l": 48, "r": 10, "t": 8, "b": 40},
-            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+            "showlegend": False,  # a Panel's key takes its place
             "hoverlabel": {"bgcolor": PAPER, "bordercolor": MUTED, "font": {"color": INK}},
             "hovermode": "closest",
         }
@@ -121,31 +121,36 @@ def figure(traces: Iterable[Trace], x: dict[str, Any], y: dict[str, Any], **layo
     }
 
 
-def scatter(x: Any = (), y: Any = (), name: str | None = None, **style: Any) -> Trace:
-    """A trace that is in the legend if it has a name."""
-    base = {"type": "scatter", "x": x, "y": y, "name": name or "", "showlegend": name is not None}
-    return base | style
+def scatter(x: Any = (), y: Any = (), **style: Any) -> Trace:
+    return {"type": "scatter", "x": x, "y": y, "name": ""} | style
 
 
 def line(
-    x: Any = (), y: Any = (), color: str = ACCENT, name: str | None = None,
-    width: float = 2.2, dash: str = "solid", **style: Any,
-) -> Trace:  # fmt: skip
+    x: Any = (),
+    y: Any = (),
+    color: str = ACCENT,
+    width: float = 2.2,
+    dash: str = "solid",
+    **style: Any,
+) -> Trace:
     stroke = {"color": color, "width": width, "dash": dash}
-    return scatter(x, y, name, mode="lines", line=stroke, **style)
+    return scatter(x, y, mode="lines", line=stroke, **style)
 
 
 def dots(
-    x: Any = (), y: Any = (), color: str = ACCENT, name: str | None = None,
-    size: float = 9, **style: Any,
-) -> Trace:  # fmt: skip
+    x: Any = (),
+    y: Any = (),
+    color: str = ACCENT,
+    size: float = 9,
+    **style: Any,
+) -> Trace:
     marker = {"color": color, "size": size, "line": {"color": PAPER, "width": 1.2}}
-    return scatter(x, y, name, mode="markers", marker=marker, **style)
+    return scatter(x, y, mode="markers", marker=marker, **style)
 
 
-def guide(x: Any, y: Any, name: str | None = None) -> Trace:
+def guide(x: Any, y: Any) -> Trace:
     """A dotted line to read the others against."""
-    return line(x, y, MUTED, name, width=1.3, dash="dot", hoverinfo="skip")
+    return line(x, y, MUTED, width=1.3, dash="dot", hoverinfo="skip")
 
 
 def error_bars(middle: Floats, low: Floats, high: Floats, color: str) -> dict[str, Any]:

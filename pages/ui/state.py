@@ -24,7 +24,7 @@ CLASS_ROLES = ("target", "positive", "order", "cut")
 
 
 @st.cache_resource(scope="session", show_spinner=False)
-def memo(purpose: str = "pages") -> Memo:
+def memo() -> Memo:
     """Nothing in it is shared with another visitor, and it goes when this one does."""
     return Memo()
 
