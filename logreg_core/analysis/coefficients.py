@@ -14,7 +14,7 @@ from logreg_core.maths.inference import covariance, profile_interval, sandwich_c
 from logreg_core.maths.objective import Cholesky, Objective
 from logreg_core.model.training import Fit
 from logreg_core.notices import InputError, counted, quoted
-from logreg_core.progress import report
+from logreg_core.progress import stage, tracked
 
 FEW_GROUPS = 30
 # A penalized fit may be far wider than its Hessian can be inverted while someone waits.
@@ -81,6 +81,7 @@ class Coefficients:
         )
 
     @cached_property
+    @stage("Finding standard errors")
     def covariance(self) -> Floats:
         objective, params = self.objective, self.params
         if not self.is_robust:
@@ -121,8 +122,7 @@ class Coefficients:
         if self.is_robust:
             raise InputError("Profile intervals are not valid with sampling weights or groups.")
         intervals = np.full((len(contrasts), 2), np.nan)
-        for k in np.flatnonzero(np.isfinite(contrasts).all(axis=1)):
-            report("Profiling", k / len(contrasts))
+        for k in tracked("Profiling", np.flatnonzero(np.isfinite(contrasts).all(axis=1))):
             intervals[k] = profile_interval(
                 self.objective, self.params, contrasts[k], firth=self.is_firth
             )

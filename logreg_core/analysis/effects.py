@@ -19,7 +19,7 @@ from logreg_core.model.reasons import Columns, Contributions
 from logreg_core.model.terms import FeatureMap
 from logreg_core.model.training import Fit
 from logreg_core.notices import quoted
-from logreg_core.progress import report
+from logreg_core.progress import tracked
 
 # An estimate and its 95% limits, in standard errors.
 LIMITS = np.array([0, -Z, Z])
@@ -139,8 +139,7 @@ def _averages(
     others = problem.rows.features[partners].take(drawn)
     changes = shared - design.transposed_times(shares[:, None])[:, 0] * (touched > 0)
     chances = np.empty((len(grid), len(classes), 3))
-    for k in range(len(grid)):
-        report("Averaging over the rows", k / len(grid))
+    for k in tracked("Averaging over the rows", range(len(grid))):
         products, blocks = unmoved + shared[k] @ weights, [(still, rest)]
         if len(mixed):
             for name in names:

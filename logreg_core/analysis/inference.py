@@ -24,7 +24,7 @@ from logreg_core.model.reasons import Columns, group_name
 from logreg_core.model.terms import FeatureMap
 from logreg_core.model.training import Fit
 from logreg_core.notices import Notice, counted, quoted
-from logreg_core.progress import report
+from logreg_core.progress import stage, tracked
 
 
 class ChiSquare(NamedTuple):
@@ -104,11 +104,8 @@ class Inference:
 
     @cached_property
     def tests(self) -> pd.DataFrame:
-        found: dict[str, ChiSquare] = {}
-        for name, terms in self.hypotheses.items():
-            report("Testing each column", len(found) / len(self.hypotheses))
-            found[name] = self.test(terms)
-        return _test_table(found, "without")
+        hypotheses = tracked("Testing each column", self.hypotheses.items())
+        return _test_table({name: self.test(terms) for name, terms in hypotheses}, "without")
 
     def test(self, terms: Sequence[int]) -> ChiSquare:
         """That these terms have no weight: by the likelihood ratio, wherever that is valid."""
@@ -144,6 +141,7 @@ class Inference:
         return fit_statistics(self.coefficients)
 
     @cached_property
+    @stage("Measuring the overlap of columns")
     def inflation(self) -> pd.DataFrame:
         """The (generalized) VIF of each group of terms, and its share for one of them."""
         coefficients = self.coefficients
@@ -160,6 +158,7 @@ class Inference:
         )
 
     @cached_property
+    @stage("Finding influential rows")
     def influence(self) -> pd.Series:
         """The ten largest Cook's distances, by the row numbers of the file."""
         coefficients, rows = self.coefficients, self.fit.problem.rows
@@ -171,6 +170,7 @@ class Inference:
         return distances.rename("Cook's distance").nlargest(10)
 
     @cached_property
+    @stage("Checking proportional odds")
     def proportional_odds(self) -> pd.DataFrame | None:
         """Whether one slope serves every cut point, overall and term by term."""
         coefficients, model = self.coefficients, self.fit.model

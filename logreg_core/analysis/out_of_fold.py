@@ -14,7 +14,7 @@ from logreg_core.model.problem import pose
 from logreg_core.model.spec import Spec
 from logreg_core.model.training import Fit, fit_exactly, watched_trace
 from logreg_core.notices import Fix, InputError, Notice, quoted
-from logreg_core.progress import report, reporting
+from logreg_core.progress import tracked
 
 FOLDS = 5
 # With no test rows, the folds are drawn again until about this many cases have been predicted.
@@ -41,8 +41,7 @@ def out_of_fold(rows: Rows, spec: Spec, learner: Learner) -> tuple[Predictions, 
     rounds = rounds_for(rows, spec)
     pairs = folds(rows, FOLDS, spec.seed, rounds)
     parts, faults, refusals = [], [], []
-    for done, (train, held) in enumerate(pairs):
-        report("Cross-validating", done / len(pairs))
+    for train, held in tracked("Cross-validating", pairs):
         known = train.class_counts > 0
         scorable = held.take(np.flatnonzero(known[held.labels] & (known.sum() > 1)))
         if len(scorable) < len(held):
@@ -51,8 +50,7 @@ def out_of_fold(rows: Rows, spec: Spec, learner: Learner) -> tuple[Predictions, 
         if not len(held := scorable):
             continue
         try:
-            with reporting(None):
-                found, fault = learner(train.among_present_classes(), held)
+            found, fault = learner(train.among_present_classes(), held)
         except InputError as error:
             refusals.append(f"a fold could not be fitted ({str(error).rstrip('.')})")
             continue

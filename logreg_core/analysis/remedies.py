@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from logreg_core.analysis.coefficients import Coefficients
 from logreg_core.model.training import Fit
 from logreg_core.notices import Fix, InputError, quoted
-from logreg_core.progress import report
+from logreg_core.progress import stage
 
 RARE_LEVEL = 10
 # So many columns are left out one at a time; after that, all that separate go at once.
@@ -14,11 +14,11 @@ SINGLE_STEPS, MOST_STEPS = 12, 20
 Refit = Callable[[Fix], Coefficients]
 
 
+@stage("Looking for a way to a table")
 def ways_to_a_table(fit: Fit, refit: Refit) -> tuple[Fix, ...]:
     """`refit` gives the unpenalized fit as it is after a fix."""
 
     def tried(fix: Fix) -> Coefficients | None:
-        report("Looking for a way to a table", 0.5)
         try:
             return refit(fix)
         except InputError:

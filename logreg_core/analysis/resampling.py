@@ -7,7 +7,7 @@ from logreg_core.data.rows import Rows
 from logreg_core.maths.arrays import Floats
 from logreg_core.model.problem import Problem
 from logreg_core.model.training import exact_solution
-from logreg_core.progress import report
+from logreg_core.progress import tracked
 
 RESAMPLES = 16
 
@@ -17,8 +17,7 @@ def resampled(problem: Problem) -> Stack:
     objective, rng = problem.objective, np.random.default_rng(problem.spec.seed)
     start = exact_solution(objective, problem.spec).params if objective.penalty.strength else None
     optima = []
-    for done in range(RESAMPLES):
-        report("Resampling", done / RESAMPLES)
+    for _ in tracked("Resampling", range(RESAMPLES)):
         times = times_drawn(problem.rows, rng)
         drawn = np.flatnonzero(times)
         sample = objective.take(drawn, (times * objective.shares * objective.total)[drawn])

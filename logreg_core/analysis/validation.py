@@ -16,7 +16,7 @@ from logreg_core.model.problem import Problem, pose
 from logreg_core.model.spec import Spec
 from logreg_core.model.training import exact_solution
 from logreg_core.notices import Fix, InputError, Notice, counted
-from logreg_core.progress import report
+from logreg_core.progress import stage, tracked
 
 SYMBOLS = {"strength": "λ =", "degree": "degree"}
 
@@ -79,6 +79,7 @@ def strengths(rows: Rows) -> Floats:
     return np.array([float(f"{m}e{e}") for e in range(top, -4, -1) for m in (5, 2, 1)][2:])
 
 
+@stage("Following the weights along λ")
 def coefficient_path(problem: Problem) -> pd.DataFrame:
     """A row of weights for each of `strengths` that has an optimum, on all the training rows."""
     objective, values = problem.objective, strengths(problem.rows)
@@ -93,8 +94,8 @@ def coefficient_path(problem: Problem) -> pd.DataFrame:
 def strength_curve(rows: Rows, roles: Roles, spec: Spec) -> Curve:
     values, (pairs, notices) = strengths(rows), _scorable_folds(rows, spec)
     losses = []
-    for done, (fold, held) in enumerate(_posed(pairs, roles, spec)):
-        report("Cross-validating λ", done / len(pairs))
+    for train, held in tracked("Cross-validating λ", pairs):
+        fold = pose(train, roles, spec)
         losses.append(_losses(fold, held, solve_path(fold.objective, values)))
     sound = np.isfinite(losses).all(axis=(0, 1))
     if not sound.any():
@@ -112,8 +113,7 @@ def degree_curve(rows: Rows, roles: Roles, spec: Spec, highest: int) -> Curve:
     """Up to the first degree that has no optimum, as every higher one holds its terms."""
     pairs, notices = _scorable_folds(rows, spec)
     losses = []
-    for degree in range(1, highest + 1):
-        report("Cross-validating the degree", (degree - 1) / highest)
+    for degree in tracked("Cross-validating the degree", range(1, highest + 1)):
         own = [
             _losses(fold, held, [exact_solution(fold.objective, fold.spec)])[:, 0]
             for fold, held in _posed(pairs, roles, spec.but(degree=degree))

@@ -1,20 +1,74 @@
 """What the command says, and how it says a fix that the page offers as a button."""
 
+import os
 import re
 import shlex
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from threading import Event, Thread
+from time import monotonic
 from typing import Any
 
 import click
 
 from logreg_core.notices import InputError, Notice
+from logreg_core.progress import UNNAMED, reporting
 
 MOST_WAYS, MOST_REPEATS = 3, 7
+QUIET_SECONDS, REDRAW_SECONDS = 1.0, 0.2
+
+_progress = ExitStack()
+
+
+class _ProgressLine(Thread):
+    """A thread draws it, so that its clock runs through work that reports nothing."""
+
+    def __init__(self) -> None:
+        super().__init__(daemon=True)
+        self._began, self._latest, self._ended = monotonic(), UNNAMED, Event()
+
+    def hear(self, doing: str, fraction: float) -> None:
+        self._latest = doing, fraction
+
+    def run(self) -> None:
+        width = 0
+        while not self._ended.wait(REDRAW_SECONDS if width else QUIET_SECONDS):
+            doing, fraction = self._latest
+            share = f" {fraction:.0%}" * (fraction > 0)
+            line = f"{doing}...{share} ({monotonic() - self._began:.0f} s; Ctrl-C stops)"
+            width = max(width, len(line))
+            self._draw(line.ljust(width))
+        if width:
+            self._draw(" " * width)
+
+    def end(self) -> None:
+        self._ended.set()
+        self.join()
+
+    def _draw(self, line: str) -> None:
+        # A line that wraps could not be drawn over.
+        columns = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+        click.echo(f"\r{line[: columns - 1]}\r", err=True, nl=False)
+
+
+def show_progress(context: click.Context) -> None:
+    """On a terminal, one line until the command says something or ends."""
+    if sys.stderr.isatty():
+        line = _ProgressLine()
+        line.start()
+        _progress.callback(line.end)
+        _progress.enter_context(reporting(line.hear))
+        context.call_on_close(end_progress)
+
+
+def end_progress() -> None:
+    _progress.close()
 
 
 def say(message: str, err: bool = False) -> None:
     """Control characters in a table must not reach the terminal as commands."""
+    end_progress()
     inert = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", message)
     encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
     click.echo(inert.encode(encoding, "replace").decode(encoding), err=err)

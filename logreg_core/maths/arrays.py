@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logreg_core.notices import InputError
+from logreg_core.progress import pulse
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -15,9 +16,14 @@ CACHED_NUMBERS = 2**15
 
 
 def chunks(count: int, width: int = 1, least: int = 1) -> Iterator[slice]:
-    """Slices of `count` items, each `width` numbers wide, that fit in the processor's cache."""
+    """Slices of `count` items, each `width` numbers wide, that fit in the processor's cache.
+
+    Most long arithmetic passes through here, so this is where it can be canceled.
+    """
     length = max(least, CACHED_NUMBERS // max(width, 1))
-    return (slice(first, first + length) for first in range(0, count, length))
+    for first in range(0, count, length):
+        pulse()
+        yield slice(first, first + length)
 
 
 def require_finite(sums: Floats) -> None:

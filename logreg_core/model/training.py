@@ -14,7 +14,7 @@ from logreg_core.maths.solver import Solution, solve
 from logreg_core.model.model import Model
 from logreg_core.model.problem import Problem
 from logreg_core.model.spec import OptimizerSettings, Spec
-from logreg_core.progress import Progress, reporter
+from logreg_core.progress import Progress, stage
 
 # A run is shown at about this many steps, spaced evenly on a log scale.
 FRAMES = 150
@@ -80,7 +80,7 @@ def exact_solution(
     objective: Objective, spec: Spec, progress: Progress | None = None, start: Floats | None = None
 ) -> Solution:
     if spec.penalty == "firth":
-        return solve_firth(objective)
+        return solve_firth(objective, progress)
     return solve(objective, start, progress=progress)
 
 
@@ -109,10 +109,9 @@ def shown_steps(steps: int, rows: int = 0) -> Ints:
 
 
 def fit_exactly(problem: Problem) -> Fit:
-    solution = exact_solution(
-        problem.objective, problem.spec, reporter("Solving"), problem.expansion.start
-    )
     objective = problem.objective
+    with stage("Solving") as progress:
+        solution = exact_solution(objective, problem.spec, progress, problem.expansion.start)
     separation = None if objective.has_optimum else find_separation(objective, solution)
     return Fit(
         problem,
@@ -128,7 +127,8 @@ def watch(optimum: Fit, settings: OptimizerSettings) -> Fit:
     """Run an optimizer on the optimum's problem, and judge where it ends."""
     spec = optimum.problem.spec.but(**dict(settings))
     problem = replace(optimum.problem, spec=spec)
-    trace = watched_trace(problem.objective, spec, reporter("Training"))
+    with stage("Training") as progress:
+        trace = watched_trace(problem.objective, spec, progress)
     value = float(trace.values[-1])
     gap = max(value - optimum.value, 0)
     close = bool(_is_close(trace.values, value - gap)[-1])

@@ -1,7 +1,6 @@
 """What surrounds every page: layout, the sidebar, progress, and errors as sentences."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from time import monotonic
 
@@ -9,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
-from logreg_core.progress import reporting
+from logreg_core.progress import UNNAMED, Listener, report, reporting
 from pages.shell import keeping
 from pages.shell.binding import drawing_widgets
 from pages.shell.sidebar import presentation, presentation_switch, show_sidebar
@@ -18,6 +17,7 @@ from pages.widgets.notices import explained_errors, show_notices
 
 # Work that is done sooner than this shows no progress bar.
 QUIET_SECONDS = 0.5
+REDRAW_SECONDS = 0.1
 LOGO = Path(__file__).with_name("logo.svg").read_text("utf-8")
 STYLE = """
 .stMainBlockContainer { padding-inline: clamp(0.8rem, 2vw, 2.5rem); }
@@ -67,7 +67,8 @@ def _show_parts(page: StreamlitPage, lessons: Sequence[StreamlitPage]) -> None:
     st.html(f"<style>{STYLE}{LESSON * is_lesson}{LARGE_TYPE * presentation().value}</style>")
     with st.container(key="overlay"):
         bar = st.empty()
-    with in_turn(), reporting(partial(_show_progress, bar, monotonic())):
+    with in_turn(), reporting(_progress_in(bar)):
+        report(*UNNAMED)
         if not is_lesson:
             with st.sidebar, explained_errors("sidebar"):
                 show_sidebar(page.title)
@@ -82,10 +83,18 @@ def _show_parts(page: StreamlitPage, lessons: Sequence[StreamlitPage]) -> None:
         _lesson_footer(lessons.index(page), lessons)
 
 
-def _show_progress(bar: DeltaGenerator, since: float, doing: str, fraction: float) -> None:
+def _progress_in(bar: DeltaGenerator) -> Listener:
     """Drawing the bar is also what lets Streamlit stop the work when a setting has changed."""
-    if monotonic() - since > QUIET_SECONDS:
-        bar.progress(min(fraction, 1.0), f"{doing}…")
+    began = monotonic()
+    due = began + QUIET_SECONDS
+
+    def draw(doing: str, fraction: float) -> None:
+        nonlocal due
+        if (now := monotonic()) > due:
+            due = now + REDRAW_SECONDS
+            bar.progress(min(fraction, 1.0), f"{doing}… {now - began:.0f} s")
+
+    return draw
 
 
 def _lesson_footer(number: int, lessons: Sequence[StreamlitPage]) -> None:

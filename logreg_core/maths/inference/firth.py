@@ -10,6 +10,7 @@ from logreg_core.maths.solver import newton, solve
 from logreg_core.maths.solver.aliasing import SMALL_CELLS
 from logreg_core.maths.solver.extremes import leveling_factors
 from logreg_core.maths.solver.presolve import Reduction, Solution
+from logreg_core.progress import Progress
 
 # The Hessian is approximate, so the last step does not square the error as Newton's own would.
 TOLERANCE = 1e-17
@@ -23,7 +24,7 @@ def with_firth_prior(objective: Objective) -> Objective:
     return FirthObjective(plain, JeffreysPrior(plain, basis))
 
 
-def solve_firth(objective: Objective) -> Solution:
+def solve_firth(objective: Objective, progress: Progress | None = None) -> Solution:
     """Aliased columns are dropped, as by `solve` with no penalty.
 
     The prior rewards keeping a far-off row uncertain, which makes two minima. The search from zero
@@ -33,19 +34,19 @@ def solve_firth(objective: Objective) -> Solution:
         reduction = Reduction(objective.with_penalty(NO_PENALTY))
         reduced = reduction.objective
         whole, back = _orthogonal(reduced, np.ones(reduced.rows))
-        ends = [_descend(whole, whole.start(), back)]
+        ends = [_descend(whole, whole.start(), back, progress)]
         leveled, back = _orthogonal(reduced, leveling_factors(reduced))
         near = solve(leveled.with_penalty(Penalty(1e-6)), precise=False)
-        ends.append(_descend(leveled, near.params, back))
+        ends.append(_descend(leveled, near.params, back, progress))
     # A search that rounding error has stopped may owe a slightly lower value to it.
     return reduction.expand(min(ends, key=lambda end: end.value - 1e-4 * end.converged))
 
 
-def _descend(plain: Objective, start: Floats, back: Floats) -> Solution:
+def _descend(plain: Objective, start: Floats, back: Floats, progress: Progress | None) -> Solution:
     firth = FirthObjective(plain, JeffreysPrior(plain, plain))
     point, converged = firth.at(start), False
     if np.isfinite(point.value):
-        point, converged = newton.minimize(firth, point, TOLERANCE)
+        point, converged = newton.minimize(firth, point, TOLERANCE, progress)
     return Solution(back @ point.params, point.value, converged)
 
 
