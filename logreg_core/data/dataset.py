@@ -141,7 +141,8 @@ class Dataset:
         return f"<Dataset {self.name!r}: {counted(rows, 'row')}, {counted(columns, 'column')}>"
 
     def __hash__(self) -> int:
-        return hash(self.digest)
+        # The digest reads every cell, which only a comparison of two data sets needs.
+        return hash((self.name, self.table.shape))
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Dataset) and self._key == other._key)

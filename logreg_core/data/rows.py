@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from logreg_core.data.dataset import ColumnFormat
+from logreg_core.threads import ROWS_FOR_THREADS, each_column
 
 Family = Literal["binary", "multinomial", "ordinal"]
 # A row of weight 3 is three cases, or one case that stands for three.
@@ -68,7 +69,7 @@ class Rows:
     def take(self, positions: NDArray[np.intp]) -> "Rows":
         return replace(
             self,
-            features=self.features.take(positions),
+            features=_taken(self.features, positions),
             labels=self.labels[positions],
             weights=None if self.weights is None else self.weights[positions],
             groups=None if self.groups is None else self.groups[positions],
@@ -86,3 +87,10 @@ class Rows:
             classes=classes,
             family="binary" if is_binary else self.family,
         )
+
+
+def _taken(table: pd.DataFrame, positions: NDArray[np.intp]) -> pd.DataFrame:
+    if len(positions) < ROWS_FOR_THREADS:
+        return table.take(positions)
+    taken = each_column(lambda name: table[name].array.take(positions), table, len(positions))
+    return pd.DataFrame(dict(zip(table, taken, strict=True)), table.index[positions], copy=False)

@@ -1,7 +1,6 @@
 """A source to a Dataset, with each column typed by what it holds."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -28,11 +27,10 @@ from logreg_core.data.reading.opening import (
     open_source,
 )
 from logreg_core.notices import Fix, InputError, Notice, counted, quoted
+from logreg_core.threads import each_column
 
 DETECT = ReadOptions()
 UNDECLARED = ColumnFormat()
-# Arrow releases the interpreter's lock, which pays for threads on columns this long.
-_ROWS_FOR_THREADS = 50_000
 
 
 def read_table(source: Source, name: str | None = None, options: ReadOptions = DETECT) -> Dataset:
@@ -102,7 +100,7 @@ def read_columns(
 ) -> tuple[dict[str, Typed], dict[str, Remarks]]:
     """Empties `columns`, so that the text of each can be freed."""
     remarks = {name: column.remarks for name, column in columns.items()}
-    is_long = any(len(column.cells) >= _ROWS_FOR_THREADS for column in columns.values())
+    rows = max((len(column.cells) for column in columns.values()), default=0)
 
     def read_one(name: str) -> Typed:
         column = columns.pop(name)
@@ -112,8 +110,7 @@ def read_columns(
         )
         return values
 
-    with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
-        typed = dict(zip(remarks, (pool.map if is_long else map)(read_one, remarks), strict=True))
+    typed = dict(zip(remarks, each_column(read_one, remarks, rows), strict=True))
     pa.default_memory_pool().release_unused()
     return typed, remarks
 
