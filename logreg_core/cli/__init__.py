@@ -36,7 +36,7 @@ def logreg(context: click.Context) -> None:
         context.invoke(app, flags=())
     elif context.invoked_subcommand not in ("app", "host"):
         # Searching the imported modules for garbage, again and at exit, is a fifth of a short run.
-        gc.set_threshold(100_000)
+        gc.set_threshold(500_000)
         atexit.register(gc.freeze)
 
 
@@ -237,8 +237,8 @@ def _read(file: Path, given: Mapping[str, Any]) -> "Dataset":
     from logreg_core.data.reading import read_table
 
     # Arrow reads without Python's lock, so the rest of the package can be imported meanwhile.
-    with ThreadPoolExecutor() as meanwhile:
-        meanwhile.submit(import_module, "logreg_core.api")
+    with ThreadPoolExecutor(1) as meanwhile:
+        meanwhile.map(import_module, ["clevercsv", "logreg_core.api"])
         return read_table(file, options=_reading(given))
 
 

@@ -34,21 +34,20 @@ _GUESSED = (
 _SAMPLE_BYTES = 20_000
 
 
-def as_utf8(data: bytes, given: str | None) -> tuple[bytes, str, list[Notice]]:
-    """The text, the encoding that it had, and a notice if that is a guessed code page."""
+def decode(data: bytes, given: str | None) -> tuple[str, str, list[Notice]]:
+    """The text, the name of its encoding, and a notice if that is a guessed code page."""
     import chardet
 
-    # A file's only accent may be in its last row.
-    examined = _SAMPLE_BYTES if data.isascii() else len(data) + 1
+    # The whole file is examined: its only accent may be in the last row.
+    whole = len(data) + 1
     encoding = (
-        given or chardet.detect(data, max_bytes=examined, include_encodings=_GUESSED)["encoding"]
+        given or chardet.detect(data, max_bytes=whole, include_encodings=_GUESSED)["encoding"]
     )
     if encoding is None:
         raise InputError("The file is not text, nor any other format that can be read.")
     try:
         encoding = codecs.lookup(encoding).name
-        is_plain = encoding == "ascii" and data.isascii()
-        text = data if is_plain else data.decode(encoding).encode(errors="replace")
+        text = data.decode(encoding)
     except LookupError:
         message = f"{quoted([encoding])} is not the name of a text encoding."
         raise InputError(message, Fix("Detect it", reading={"encoding": None})) from None

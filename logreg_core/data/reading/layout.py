@@ -137,9 +137,7 @@ def _rows_like(cells: Cells, row: Sequence[str]) -> Positions:
     positions = np.arange(len(cells))
     for column, cell in zip(cells.table.columns, row, strict=True):
         candidates = column if len(positions) == len(cells) else column.take(positions)
-        # Chunk by chunk, so that no trimmed copy of a whole column is held.
-        equal = [pc.equal(pc.utf8_trim_whitespace(chunk), cell) for chunk in candidates.chunks]
-        positions = positions[where(pa.chunked_array(equal, pa.bool_()))]
+        positions = positions[where(pc.equal(pc.utf8_trim_whitespace(candidates), cell))]
         if not len(positions):
             break
     return positions

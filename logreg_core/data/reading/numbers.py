@@ -117,22 +117,16 @@ class Numbers:
 def plain_numbers(cells: pa.ChunkedArray, decimal: Mark | None) -> Floats | None:
     """The quick way, for a column with nothing but ordinary numbers and gaps; else None."""
     # A cast that fails is slow, so the first cells are tried alone.
-    head = _with_points(cells[:100].combine_chunks(), decimal)
-    has_gaps = head is None or _cast(head) is None
-    if head is None or (has_gaps and _cast(_gaps_as_nulls(head)) is None):
+    head = _with_points(cells[:100], decimal)
+    if head is None:
         return None
-    # Chunk by chunk, so that a failure comes early and the numbers are held only once.
-    numbers, start = np.empty(len(cells)), 0
-    for chunk in cells.chunks:
-        if (texts := _with_points(chunk, decimal)) is None:
-            return None
-        part = None if has_gaps else _cast(texts)
-        has_gaps = part is None
-        if part is None and (part := _cast(_gaps_as_nulls(texts))) is None:
-            return None
-        numbers[start : start + len(chunk)] = part
-        start += len(chunk)
-    return numbers
+    has_gaps = _cast(head) is None
+    if has_gaps and _cast(_gaps_as_nulls(head)) is None:
+        return None
+    if (texts := _with_points(cells, decimal)) is None:
+        return None
+    numbers = None if has_gaps else _cast(texts)
+    return _cast(_gaps_as_nulls(texts)) if numbers is None else numbers
 
 
 def any_numbers(cells: pa.ChunkedArray) -> Floats:
@@ -162,7 +156,7 @@ def is_sign(unit: str) -> bool:
     return re.fullmatch(f"{CURRENCY}|%", unit) is not None
 
 
-def _with_points(texts: pa.Array, decimal: Mark | None) -> pa.Array | None:
+def _with_points(texts: pa.ChunkedArray, decimal: Mark | None) -> pa.ChunkedArray | None:
     """None if there are points beside decimal commas, which takes a closer look."""
     if decimal != ",":
         return texts
@@ -170,14 +164,14 @@ def _with_points(texts: pa.Array, decimal: Mark | None) -> pa.Array | None:
     return None if has_point else pc.replace_substring(texts, ",", ".")
 
 
-def _cast(texts: pa.Array) -> Floats | None:
+def _cast(texts: pa.ChunkedArray) -> Floats | None:
     try:
-        return np.asarray(texts.cast(pa.float64()).to_numpy(zero_copy_only=False))
+        return np.asarray(texts.cast(pa.float64()).combine_chunks().to_numpy(zero_copy_only=False))
     except pa.ArrowInvalid:
         return None
 
 
-def _gaps_as_nulls(texts: pa.Array) -> pa.Array:
+def _gaps_as_nulls(texts: pa.ChunkedArray) -> pa.ChunkedArray:
     texts = pc.utf8_trim_whitespace(texts)
     return pc.if_else(pc.is_in(texts, _MISSING), _NOTHING, texts)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from logreg_core.data.dataset import ColumnFormat, ReadOptions
 from logreg_core.data.reading import containers, limits, packages, parquet, weka, workbook
-from logreg_core.data.reading.decoding import as_utf8
+from logreg_core.data.reading.decoding import decode
 from logreg_core.data.reading.delimited import SEPARATORS, read_delimited
 from logreg_core.data.reading.layout import Layout, find_table
 from logreg_core.data.reading.typed import frame_table, reopened, typed_layout
@@ -41,12 +41,14 @@ def open_source(source: Source, options: ReadOptions, expected: Collection[str] 
     options = replace(options, sheet=None) if wrapping.members else options
     if not (opened := _open_binary(data, options, expected)):
         # Old DOS programs end a file with Ctrl-Z.
-        data, encoding, notices = as_utf8(data.removesuffix(b"\x1a"), options.encoding)
+        text, encoding, notices = decode(data.removesuffix(b"\x1a"), options.encoding)
+        del data
         options = replace(options, encoding=encoding)
-        if weka.is_arff(data):
-            table = weka.read_arff(data.decode())
-            opened = Opened(typed_layout(table, options), "an ARFF file", options)
+        if weka.is_arff(text):
+            opened = Opened(typed_layout(weka.read_arff(text), options), "an ARFF file", options)
         else:
+            data = text.encode(errors="replace")
+            del text
             opened = _open_delimited(data, options, expected)
         opened.layout.notices[:0] = notices
     if wrapping.members:

@@ -9,12 +9,12 @@ from logreg_core.data.reading import limits
 from logreg_core.data.reading.typed import frame_table
 from logreg_core.notices import InputError
 
-_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%.*)*+@relation\s", re.IGNORECASE)
+_START = re.compile(r"\ufeff?(?:\s|%.*)*+@relation\s", re.IGNORECASE)
 # The library knows no dates. As text, they are read like those of any other file.
 _DATE = re.compile(r"""(?im)^[ \t]*@attribute\s+('[^']*'|"[^"]*"|\S+)\s+date\b.*$""")
 
 
-def is_arff(text: bytes) -> bool:
+def is_arff(text: str) -> bool:
     return _START.match(text) is not None
 
 
