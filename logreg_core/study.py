@@ -20,6 +20,7 @@ from logreg_core.data.selection import select_rows
 from logreg_core.data.splits import split
 from logreg_core.data.suggest import suggest_roles
 from logreg_core.data.unfit import left_out
+from logreg_core.data.wild import pull_in_wild
 from logreg_core.model.model import Model
 from logreg_core.model.problem import Problem, expand, penalize
 from logreg_core.model.scoring import concern_notices, concerns_about
@@ -87,9 +88,14 @@ class Study:
         return self._selection[0]
 
     @property
-    def sides(self) -> dict[str, Rows]:
+    def split_rows(self) -> tuple[Rows, Rows | None]:
+        """The training and the test rows, with any wild values as the table has them."""
         spec = self.spec
-        train, test = self.cache(split, self.rows, spec.test_size, spec.seed, spec.stratify)
+        return self.cache(split, self.rows, spec.test_size, spec.seed, spec.stratify)
+
+    @property
+    def sides(self) -> dict[str, Rows]:
+        train, test = self._training[0], self.split_rows[1]
         return {"training": train} | ({"test": test} if test else {})
 
     @property
@@ -177,7 +183,9 @@ class Study:
     @property
     def diagnosis(self) -> Notice:
         """How the watched run went."""
-        test_loss = self.cache(Fit.mean_loss, self.run, self.test) if self.test else None
+        # One wild test cell can make the loss enormous, and that is not overfitting.
+        test = self.test and self.cache(pull_in_wild, self.test)[0]
+        test_loss = self.cache(Fit.mean_loss, self.run, test) if test else None
         return diagnose_run(self.run, test_loss)
 
     @property
@@ -187,7 +195,7 @@ class Study:
 
     @property
     def row_notices(self) -> tuple[Notice, ...]:
-        return self._selection[1]
+        return self._selection[1] + self._training[1]
 
     @property
     def left_out(self) -> tuple[Notice, ...]:
@@ -224,6 +232,11 @@ class Study:
     @property
     def _selection(self) -> tuple[Rows, tuple[Notice, ...]]:
         return self.cache(select_rows, self.dataset, self.roles, self.spec.missing == "drop")
+
+    @property
+    def _training(self) -> tuple[Rows, tuple[Notice, ...]]:
+        train = self.split_rows[0]
+        return self.cache(pull_in_wild, train) if self.spec.pulls_in_wild else (train, ())
 
 
 def survey(dataset: Dataset, target: str | None) -> tuple[Roles, list[Notice]]:

@@ -19,6 +19,7 @@ from logreg_core.data.dataset import Dataset
 from logreg_core.data.roles import Roles
 from logreg_core.data.rows import Rows
 from logreg_core.data.selection import feature_table
+from logreg_core.data.wild import pull_in_wild
 from logreg_core.model.problem import pose
 from logreg_core.model.spec import OptimizerSettings, Spec
 from logreg_core.model.terms import FeatureMap
@@ -214,6 +215,7 @@ def _standing(ground: Ground, contender: Contender) -> Standing | str:
     spec = contender.spec.but(test_size=ground.test_size, seed=ground.seed)
     if contender.is_trees:
         return Standing(cross_validate_learner(rows, spec, boosted_trees))
+    rows = pull_in_wild(rows)[0] if spec.pulls_in_wild else rows
     fit = fit_exactly(pose(rows, contender.roles, spec))
     if contender.watched:
         fit = watch(fit, OptimizerSettings.of(spec))

@@ -254,6 +254,11 @@ class Spec(SplitSettings, OptimizerSettings, PenaltySettings, TermSettings):
         return [name for name in Spec.model_fields if applies.get(name, True)]
 
     @property
+    def pulls_in_wild(self) -> bool:
+        """An unpenalized or unscaled fit takes the numbers as they are, as other packages do."""
+        return self.auto or (self.scale and self.elastic_net.strength > 0)
+
+    @property
     def optimizer_settings(self) -> Settings:
         return Settings(self.learning_rate, self.batch_size, self.momentum, self.seed)
 

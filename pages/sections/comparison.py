@@ -48,7 +48,8 @@ def models_tab(study: Study) -> None:
         _removal(kept)
     contenders = [in_use(study), *map(as_contender, kept)]
     contenders += yardsticks(study.roles, study.spec) if has_yardsticks else []
-    comparison = Comparison.of(study.dataset, study.train, study.spec, contenders, study.cache)
+    train, _ = study.split_rows
+    comparison = Comparison.of(study.dataset, train, study.spec, contenders, study.cache)
     about = (study.dataset.digest, study.roles.outcome)
     is_quick = study.train.features.size <= QUICK_CELLS
     if is_wanted := is_quick or requested("Cross-validate the models", about):

@@ -30,7 +30,7 @@ def model(name, study, features=None, **settings):
 
 def compared(study, *others):
     contenders = [model("first", study), *others]
-    return Comparison.of(study.dataset, study.train, study.spec, contenders, study.cache)
+    return Comparison.of(study.dataset, study.split_rows[0], study.spec, contenders, study.cache)
 
 
 def unpenalized(family="binary", table=TABLE, **roles):

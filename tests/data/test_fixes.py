@@ -142,8 +142,8 @@ def test_fixes_do_what_they_say():
     assert "“z” lacks 33%" in notice.message
     assert (len(before.rows), len(after.rows)) == (200, 300)
     assert "7500 in row 11" in after_first_fix("outlier")[1].message
-    for kind in ("outlier", "codes"):
-        before, _, after = after_first_fix(kind)
+    for kind, penalty in (("outlier", "none"), ("codes", "l2")):
+        before, after = (study.but(penalty=penalty) for study in after_first_fix(kind)[::2])
         assert after.losses(after.fit)["training"] < 0.9 * before.losses(before.fit)["training"]
 
 

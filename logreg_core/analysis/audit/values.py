@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import chdtrc
 
-from logreg_core.analysis.audit.sample import SAMPLE_ROWS, Columns, Floats, tabulate
+from logreg_core.analysis.audit.sample import Columns, Floats, tabulate
 from logreg_core.data.clues.counts import MEASUREMENTS
 from logreg_core.data.clues.identifiers import is_called_code
 from logreg_core.data.clues.words import words
@@ -16,13 +16,10 @@ from logreg_core.data.remedies import declaring_missing, emptying
 from logreg_core.data.roles import Roles, leave_out
 from logreg_core.data.rows import Rows, labeled
 from logreg_core.data.weights import names_counts
+from logreg_core.data.wild import MOST_WILD, sorted_sample, wild_positions
 from logreg_core.notices import Fix, Notice, counted, quoted
 
 MOST_CODES, MOST_NAMED_CODES = 20, 100
-MOST_WILD = 3
-# A wild value lies this many times the range of the other values away from them; the lower
-# figure holds where many rows show that the column has no long tail.
-WILD_GAP, WILD_GAP_IN_BELL = 5, 2
 HANDFUL = 10
 # The years 2005 to 2035, as Excel numbers their days.
 RECENT_SERIALS = (38_353, 49_674)
@@ -100,16 +97,16 @@ def stray_values(dataset: Dataset, roles: Roles) -> Iterator[Notice]:
             continue
         values = column.to_numpy()[judged]
         ends = np.fmin.reduce(values), np.fmax.reduce(values)
-        typical = np.sort(values[:: len(values) // SAMPLE_ROWS + 1])
-        typical = typical[~np.isnan(typical)]
-        missing = [end for end in ends if _is_missing_code(end, values, typical)]
+        missing = [end for end in ends if _is_missing_code(end, values)]
         for code in missing:
             yield _missing_code(dataset, name, code, int((values == code).sum()))
-        if not missing and (wild := _wild(values, typical, ends)) is not None:
-            cells, others = column[judged][wild], values[~wild]
+        if not missing and len(wild := wild_positions(values)):
+            cells, others = column[judged].iloc[wild], np.delete(values, wild)
+            different = [level_name(value) for value in cells.unique()]
+            listed = ", ".join(different[:MOST_WILD]) + " and so on" * (len(different) > MOST_WILD)
             yield Notice(
                 "outlier",
-                f"{quoted([name])} is {', '.join(map(level_name, cells.unique()))} in "
+                f"{quoted([name])} is {listed} in "
                 f"{row_list(cells.index)}, and otherwise from {np.nanmin(others):g} to "
                 f"{np.nanmax(others):g}, which can hide its effect. If that is a mistake, correct "
                 "it or read it as missing.",
@@ -166,9 +163,10 @@ def _defies_a_trend(levels: Floats, table: Floats) -> bool:
     return bool(freedom and is_large and chdtrc(freedom, departure) < 1e-4)
 
 
-def _is_missing_code(code: float, values: Floats, typical: Floats) -> bool:
+def _is_missing_code(code: float, values: Floats) -> bool:
     if not (code == 0 or _MISSING_CODE.fullmatch(level_name(code))):
         return False
+    typical = sorted_sample(values)
     others = typical[typical != code]
     different = np.count_nonzero(np.diff(others)) + 1
     # An amount that is often zero, such as a loss, is zero in earnest.
@@ -193,22 +191,3 @@ def _missing_code(dataset: Dataset, name: str, code: float, rows: int) -> Notice
         (name,),
         declaring_missing(dataset, name, code),
     )
-
-
-def _wild(values: Floats, typical: Floats, ends: tuple[float, float]) -> np.ndarray | None:
-    """The few values that lie far beyond all the others, if the others have no long tail."""
-    if len(typical) < 20:
-        return None
-    low, high = typical[MOST_WILD], typical[-MOST_WILD - 1]
-    reach = WILD_GAP_IN_BELL * (high - low)
-    if reach == 0 or low - reach <= ends[0] <= ends[1] <= high + reach:
-        return None
-    wild = (values < low - reach) | (values > high + reach)
-    others = values[~wild]
-    low, high = np.nanmin(others), np.nanmax(others)
-    gap = np.maximum(values[wild] - high, low - values[wild]).min()
-    middle = typical[int(0.95 * len(typical))] - typical[int(0.05 * len(typical))]
-    tail = (high - low) / middle if middle else np.inf
-    # In a long tail each value may be several times the next, so the gap must be wider still.
-    times = WILD_GAP_IN_BELL if tail < 2.2 and len(typical) >= 100 else max(WILD_GAP, tail)
-    return wild if wild.sum() <= MOST_WILD and gap > times * (high - low) else None

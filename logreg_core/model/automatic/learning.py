@@ -18,7 +18,7 @@ from logreg_core.model.families import FAMILIES
 from logreg_core.model.terms import Basis, Column, Contrasts, Curves, Factor, FeatureMap, Term
 from logreg_core.model.terms.limits import MAX_WEIGHTS
 from logreg_core.notices import Notice
-from logreg_core.progress import reporter
+from logreg_core.progress import stage
 
 # With one weight vector. A step's work grows with the vectors, and with the cube of the terms.
 MOST_TERMS = 1000
@@ -55,7 +55,8 @@ def learn(rows: Rows, columns: tuple[Column, ...]) -> Learned:
     if some.groups is not None:
         cases = replace(cases, weights=weights / _design_effect(cases, offers, some.groups))
     search = Search(cases, offers, most_terms)
-    search.run(reporter("Finding curves and interactions"))
+    with stage("Finding curves and interactions") as advance:
+        search.run(advance)
 
     # The final fit's weights may overstate what its rows tell. Its penalty grows to match.
     overstated = (len(some) if some.sampled else some.total) / cases.weights.sum()

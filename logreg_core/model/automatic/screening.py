@@ -10,6 +10,7 @@ from logreg_core.maths.arrays import Floats, Ints
 from logreg_core.model.terms import CategoricalColumn, Column
 from logreg_core.model.terms.scaling import quantiles
 from logreg_core.notices import Notice, counted
+from logreg_core.progress import tracked
 
 MOST_ROWS = 40_000
 MOST_FLEXIBLE = 64
@@ -36,8 +37,11 @@ def screen(
     flexible = min(MOST_FLEXIBLE, most)
     if len(columns) <= flexible:
         return {column.name: True for column in columns}, []
-    ranked = sorted(columns, key=lambda column: -_association(column, rows, weights))
-    names = [column.name for column in ranked]
+    associations = {
+        column.name: _association(column, rows, weights)
+        for column in tracked("Screening the columns", columns)
+    }
+    names = sorted(associations, key=lambda name: -associations[name])
     fates = []
     if plain := len(names[flexible:most]):
         fates.append(f"{plain:,} more entered as straight lines or levels")

@@ -22,6 +22,7 @@ from logreg_core.model.terms.numeric import Linear, Log, Power, Spline
 from logreg_core.model.terms.scaling import UNSCALED, Scaling, quantiles
 from logreg_core.model.terms.term import Term
 from logreg_core.notices import Fix, InputError
+from logreg_core.threads import each_column
 
 # The chance that any column of a table gets a gap term for gaps that are random.
 FALSE_GAP_RATE = 0.01
@@ -32,12 +33,14 @@ def fit_columns(
 ) -> tuple[Column, ...]:
     counts, fewest = case_weights(rows), dict(settings.pool)
     dates = {name for name, format in rows.formats.items() if format.date_order}
-    return tuple(
-        CategoricalColumn.fit(cells, counts, references.get(str(name)), fewest.get(str(name), 1))
-        if isinstance(cells.dtype, pd.CategoricalDtype)
-        else NumericColumn.fit(cells, counts, name in dates)
-        for name, cells in rows.features.items()
-    )
+
+    def fitted(cells: pd.Series) -> Column:
+        name = str(cells.name)
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            return CategoricalColumn.fit(cells, counts, references.get(name), fewest.get(name, 1))
+        return NumericColumn.fit(cells, counts, name in dates)
+
+    return tuple(each_column(fitted, [cells for _, cells in rows.features.items()], len(rows)))
 
 
 def choose_terms(rows: Rows, columns: tuple[Column, ...], settings: TermSettings) -> FeatureMap:

@@ -46,13 +46,15 @@ def mean(values: Floats, weights: Floats | None) -> float:
 
 def quantiles(values: Floats, shares: Sequence[float] | Floats, counts: Floats | None) -> Floats:
     """By NumPy's default interpolation, as if each value were written out `counts` times."""
+    running = None
     if counts is None:
-        return np.asarray(np.quantile(values, shares))
-    order = np.argsort(values)
-    running = np.cumsum(counts[order])
-    whole, part = np.divmod(np.asarray(shares) * max(running[-1] - 1, 0), 1)
-    below, above = (
-        values[order[np.searchsorted(running, at, "right").clip(max=len(values) - 1)]]
-        for at in (whole, whole + 1)
-    )
+        ordered = np.sort(values)  # quicker than the partition of `np.quantile`
+    else:
+        order = np.argsort(values)
+        ordered, running = values[order], np.cumsum(counts[order])
+    cases = len(values) if running is None else running[-1]
+    whole, part = np.divmod(np.asarray(shares) * max(cases - 1, 0), 1)
+    ranks = np.array([whole, whole + 1])
+    places = ranks.astype(np.intp) if running is None else np.searchsorted(running, ranks, "right")
+    below, above = ordered.take(places, mode="clip")
     return np.asarray(below + part * (above - below))
