@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.special import ndtr
 
 from logreg_core.analysis.scores import Z
-from logreg_core.maths.arrays import Flags, Floats, Ints
-from logreg_core.maths.inference import covariance, profile_interval, sandwich_covariance
+from logreg_core.maths.arrays import Flags, Floats, Ints, chunks
+from logreg_core.maths.inference import Profile, covariance, sandwich_covariance
 from logreg_core.maths.objective import Cholesky, Objective
 from logreg_core.model.training import Fit
 from logreg_core.notices import InputError, counted, quoted
@@ -95,8 +95,14 @@ class Coefficients:
 
     def errors(self, contrasts: Floats) -> Floats:
         """The standard error of each row of contrasts, times the parameters."""
-        variances = np.sum(contrasts @ self.covariance * contrasts, axis=-1)
-        return np.asarray(np.sqrt(np.maximum(variances, 0)))
+        rows = contrasts.reshape(-1, len(self.params))
+        variances = np.empty(len(rows))
+        for some in chunks(len(rows), len(self.params), least=128):
+            # Most contrasts are of a few parameters.
+            used = np.flatnonzero(rows[some].any(axis=0))
+            own, spread = rows[some, used], self.covariance[np.ix_(used, used)]
+            variances[some] = np.sum(own @ spread * own, axis=1)
+        return np.sqrt(np.maximum(variances, 0)).reshape(contrasts.shape[:-1])
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -123,9 +129,7 @@ class Coefficients:
             raise InputError("Profile intervals are not valid with sampling weights or groups.")
         intervals = np.full((len(contrasts), 2), np.nan)
         for k in tracked("Profiling", np.flatnonzero(np.isfinite(contrasts).all(axis=1))):
-            intervals[k] = profile_interval(
-                self.objective, self.params, contrasts[k], firth=self.is_firth
-            )
+            intervals[k] = self._profile.interval(contrasts[k])
         return intervals
 
     def contrasts_for(self, changes: Floats) -> Floats:
@@ -169,6 +173,10 @@ class Coefficients:
             groups = f"{counted(self.units, 'group')} of {quoted([roles.group])}"
             return f"Standard errors are cluster-robust, over {groups}.{few}"
         return "Standard errors are sandwich ones, for sampling weights." * self.is_robust
+
+    @cached_property
+    def _profile(self) -> Profile:
+        return Profile(self.objective, self.params, self.is_firth)
 
     @property
     def _clusters(self) -> Ints | None:

@@ -17,7 +17,7 @@ import click
 from logreg_core import __version__
 from logreg_core.cli import options
 from logreg_core.cli.options import INPUT, OUTPUT
-from logreg_core.cli.terminal import note, refusal, say
+from logreg_core.cli.terminal import end_progress, note, refusal, say, show_progress
 from logreg_core.files import atomic_file, check_distinct
 from logreg_core.hosting import hosting_flags
 from logreg_core.notices import InputError, Notice, counted, quoted
@@ -38,6 +38,7 @@ def logreg(context: click.Context) -> None:
         # Searching the imported modules for garbage, again and at exit, is a fifth of a short run.
         gc.set_threshold(500_000)
         atexit.register(gc.freeze)
+        show_progress(context)
 
 
 @logreg.command(context_settings={"ignore_unknown_options": True})
@@ -151,6 +152,7 @@ def predict(model_file: Path, file: Path, output: Path | None, reasons: bool, **
     check_distinct(model_file, file, output)
     scored = score_file(Model.load(model_file), file, options=_reading(given), reasons=reasons)
     if output is None:
+        end_progress()
         scored.write(sys.stdout.buffer)
     else:
         with atomic_file(output) as sink:

@@ -30,7 +30,7 @@ from logreg_core.model.reasons import group_name
 from logreg_core.model.terms.choice import case_weights
 from logreg_core.model.terms.scaling import quantiles
 from logreg_core.notices import InputError
-from logreg_core.progress import report
+from logreg_core.progress import tracked
 
 # With more classes than this, the rows are described all together.
 MOST_DESCRIBED = 6
@@ -179,9 +179,9 @@ class PaperTable:
     def _ratios(self) -> dict[tuple[str, int], list[tuple[Change, Line]]]:
         """By column and weight vector."""
         crude: list[pd.DataFrame] = []
-        for columns, own in groupby(self._changes, lambda change: change.columns):
-            report("Fitting each column alone", len(crude) / len(self._changes))
-            crude.append(odds_ratios(crude_fit(self._problem, columns), list(own)))
+        runs = [list(own) for _, own in groupby(self._changes, lambda change: change.columns)]
+        for own in tracked("Fitting each column alone", runs):
+            crude.append(odds_ratios(crude_fit(self._problem, own[0].columns), own))
         alone = pd.concat(crude).sort_values("vector", kind="stable").to_dict("records")
         together = odds_ratios(self.inference.coefficients, self._changes).to_dict("records")
         found: dict[tuple[str, int], list[tuple[Change, Line]]] = {}

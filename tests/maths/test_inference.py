@@ -13,8 +13,8 @@ from logreg_core.maths.inference.diagnostics import (
 )
 from logreg_core.maths.inference.firth import solve_firth, with_firth_prior
 from logreg_core.maths.inference.intervals import (
+    Profile,
     firth_likelihood_ratio,
-    profile_interval,
 )
 from logreg_core.maths.inference.separation import Separation, find_separation
 from logreg_core.maths.objective.likelihoods import Binary, Ordinal, Softmax
@@ -104,7 +104,7 @@ def test_profile_ends_are_where_the_test_rejects(problem, likelihood, firth, ter
     fit = solve_firth(objective) if firth else solve(objective)
     value = (with_firth_prior(objective) if firth else objective).value
     contrast = np.linspace(1, -0.5, objective.size)
-    low, high = profile_interval(objective, fit.params, contrast, 0.9, firth)
+    low, high = Profile(objective, fit.params, firth).interval(contrast, 0.9)
     assert low < contrast @ fit.params < high
     for end in (low, high):
         deviance = (

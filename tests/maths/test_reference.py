@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 from logreg_core.maths.inference import (
+    Profile,
     cooks_distances,
     covariance,
     find_separation,
-    profile_interval,
     sandwich_covariance,
     solve_firth,
     variance_inflation,
@@ -111,7 +111,7 @@ def test_penalized_estimates(folder):
 def test_profile_intervals(folder):
     for case, objective, terms, _ in cases_with(folder, "profile_ci_95"):
         params = solve(objective).params
-        ours = np.array([profile_interval(objective, params, c) for c in np.eye(objective.size)])
+        ours = np.array([*map(Profile(objective, params).interval, np.eye(objective.size))])
         misses = (ours - in_order(case, terms, "profile_ci_95")).T / in_order(
             case, terms, "std_err"
         )

@@ -8,20 +8,20 @@ from logreg_core.maths.inference.diagnostics import (
 )
 from logreg_core.maths.inference.firth import solve_firth, with_firth_prior
 from logreg_core.maths.inference.intervals import (
+    Profile,
     firth_likelihood_ratio,
-    profile_interval,
 )
 from logreg_core.maths.inference.separation import Separation, find_separation
 from logreg_core.maths.inference.subspace import minimize_along
 
 __all__ = [
+    "Profile",
     "Separation",
     "cooks_distances",
     "covariance",
     "find_separation",
     "firth_likelihood_ratio",
     "minimize_along",
-    "profile_interval",
     "proportional_odds_test",
     "sandwich_covariance",
     "solve_firth",

@@ -3,6 +3,8 @@
 Aliased columns must be gone (`Objective.keep`), and a softmax pinned.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import null_space
 from scipy.special import ndtri
@@ -10,40 +12,56 @@ from scipy.special import ndtri
 from logreg_core.maths.arrays import Floats
 from logreg_core.maths.inference.covariance import covariance, recentered
 from logreg_core.maths.inference.firth import with_firth_prior
-from logreg_core.maths.inference.subspace import minimize_along
+from logreg_core.maths.inference.subspace import minimize_along, minimize_with
 from logreg_core.maths.objective.design import Positions
 from logreg_core.maths.objective.objective import Objective
 from logreg_core.maths.solver.presolve import Solution
 
 # A profile still inside the interval this many Wald half-widths out is taken never to leave it.
 FARTHEST = 2.0**10
+# In standard errors, how near the other parameters are brought to their best.
+WITHIN = 1e-4
 
 
-def profile_interval(
-    objective: Objective,
-    params: Floats,
-    contrast: Floats,
-    level: float = 0.95,
-    firth: bool = False,
-) -> tuple[float, float]:
-    """The values of contrast @ params that a likelihood-ratio test does not reject."""
-    objective, params, back = recentered(objective, params)
-    contrast = contrast @ back
-    errors = covariance(objective, params)
-    objective = with_firth_prior(objective) if firth else objective
-    spread = float(np.sqrt(contrast @ errors @ contrast))
-    critical = float(ndtri((1 + level) / 2))
-    # By Wald's approximation, params + stride is the end of the interval.
-    stride = errors @ contrast * (critical / spread)
-    scales = np.sqrt(errors.diagonal())
-    others = scales[:, None] * null_space((contrast * scales)[None])
-    low, high = (_reach(objective, params, way * stride, others, critical) for way in (-1, 1))
-    estimate = float(contrast @ params)
-    return estimate - low * critical * spread, estimate + high * critical * spread
+class Profile:
+    """The likelihood around one fit, as each contrast in turn is held away from its estimate."""
+
+    def __init__(self, objective: Objective, params: Floats, firth: bool = False) -> None:
+        centered, self._params, self._shift = recentered(objective, params)
+        self._errors = covariance(centered, self._params)
+        self._objective = with_firth_prior(centered) if firth else centered
+
+    def interval(self, contrast: Floats, level: float = 0.95) -> tuple[float, float]:
+        """The values of contrast @ params that a likelihood-ratio test does not reject."""
+        objective, params, errors = self._objective, self._params, self._errors
+        contrast = contrast - contrast[objective.weight_count :] @ self._shift
+        spread = float(np.sqrt(contrast @ errors @ contrast))
+        critical = float(ndtri((1 + level) / 2))
+        # By Wald's approximation, params + critical * along is the end of the interval.
+        along = errors @ contrast / spread
+        # The inverse Hessian at the optimum, for steps that leave the contrast as it is.
+        inverse = objective.total * (errors - np.outer(along, along))
+
+        def settle(start: Floats) -> Solution:
+            near = minimize_with(objective, start, inverse, WITHIN)
+            if near.converged:
+                return near
+            scales = np.sqrt(errors.diagonal())
+            others = scales[:, None] * null_space((contrast * scales)[None])
+            return minimize_along(objective, near.params, others, WITHIN)
+
+        strides = -critical * along, critical * along
+        low, high = (_reach(objective, params, stride, settle, critical) for stride in strides)
+        estimate = float(contrast @ params)
+        return estimate - low * critical * spread, estimate + high * critical * spread
 
 
 def _reach(
-    objective: Objective, params: Floats, stride: Floats, others: Floats, critical: float
+    objective: Objective,
+    params: Floats,
+    stride: Floats,
+    settle: Callable[[Floats], Solution],
+    critical: float,
 ) -> float:
     """How many strides from the optimum the root of the deviance reaches `critical`."""
     from scipy.optimize import brentq
@@ -62,7 +80,7 @@ def _reach(
                 return critical
             start = known[nearest].params + move * stride
             stage = distance if move == distance - nearest else nearest + move
-            known[stage] = minimize_along(objective, start, others, within=1e-4)
+            known[stage] = settle(start)
         deviance = 2 * objective.total * (known[distance].value - lowest)
         return float(np.sqrt(max(deviance, 0.0))) - critical
 

@@ -18,6 +18,7 @@ from logreg_core.maths.solver.presolve import (
     Solution,
     separating_indicators,
 )
+from logreg_core.progress import pulse, stage
 
 # Margins are scaled to be about one; less than this is the linear program's rounding.
 TOLERANCE = 1e-6
@@ -37,12 +38,13 @@ def find_separation(objective: Objective, solution: Solution) -> Separation | No
     """None if the unpenalized estimate is finite. `solution` is what `solve` gave."""
     if solution.converged and not objective.penalty.strength:
         return None  # the solver says so only of a finite optimum
-    weighted = objective.take(np.flatnonzero(objective.shares))
-    reduction = Reduction(weighted.with_penalty(NO_PENALTY))
-    if not reduction.objective.terms or np.count_nonzero(objective.frequencies) < 2:
-        return None
-    margins = _Margins(reduction.objective, reduction.reduce(solution.params))
-    complete, terms = margins.separating_terms()
+    with stage("Looking for separation"):
+        weighted = objective.take(np.flatnonzero(objective.shares))
+        reduction = Reduction(weighted.with_penalty(NO_PENALTY))
+        if not reduction.objective.terms or np.count_nonzero(objective.frequencies) < 2:
+            return None
+        margins = _Margins(reduction.objective, reduction.reduce(solution.params))
+        complete, terms = margins.separating_terms()
     return Separation(complete, tuple(reduction.terms[terms].tolist())) if len(terms) else None
 
 
@@ -50,7 +52,7 @@ class _Margins:
     """Each row's margins, (n, r), as linear forms in the parameters of standardized columns."""
 
     def __init__(self, objective: Objective, fitted: Floats) -> None:
-        self.objective = objective
+        self.objective, self.fitted = objective, fitted
         self.forms = objective.likelihood.margin_forms()
         self.members = [np.flatnonzero(objective.labels == k) for k in range(len(self.forms))]
         # A margin is real when it has another side: a class with rows that wants the opposite.
@@ -78,8 +80,20 @@ class _Margins:
                 return True, np.arange(self.objective.terms)
             if len(terms := separating_indicators(self.objective)):
                 return False, terms
+            return self._among_largest_weights()
         terms = self._completely_separating()
         return (True, terms) if len(terms) else (False, self._partly_separating())
+
+    def _among_largest_weights(self) -> tuple[bool, Ints]:
+        """Separation makes weights grow, and what a few terms separate, all of them do too."""
+        objective = self.objective
+        sizes = np.abs(objective.unpack(self.fitted)[0]).max(axis=1) * self.scales
+        intercepts = objective.size - objective.weight_count
+        count = (MANY_PARAMETERS - intercepts) // objective.likelihood.columns
+        suspects = np.sort(np.argsort(-sizes)[:count])
+        fewer = _Margins(objective.keep(suspects), self.fitted[objective.positions(suspects)])
+        complete, terms = fewer.separating_terms()
+        return complete, suspects[terms]
 
     def _completely_separating(self) -> Ints:
         """Few terms that make every margin positive; none if no terms do."""
@@ -121,6 +135,7 @@ class _Margins:
         least = float(strict)
         mean = self._mean_form(wanted)
         while True:
+            pulse()
             forms = np.vstack([self._forms_of(self.chosen & wanted), mean])[:, positions]
             floors = np.append(np.full(len(forms) - 1, least), 1.0)
             # Each parameter is the difference of two that are not negative.

@@ -38,3 +38,23 @@ def minimize_along(
         else:
             break
     return Solution(params, value, converged=False)
+
+
+def minimize_with(objective: Objective, start: Floats, inverse: Floats, within: float) -> Solution:
+    """Steps by an inverse Hessian from nearby, for as long as they close in quickly.
+
+    On many rows the curvature hardly changes, and measuring it again is nearly all of a step.
+    """
+    params, value, before = start, objective.value(start), np.inf
+    while True:
+        gradient = objective.gradient(params)
+        step = -inverse @ gradient
+        decrement = -float(gradient @ step)
+        if not decrement < before / 4:
+            return Solution(params, value, converged=False)
+        if decrement * objective.total < within**2:
+            return Solution(params, value, converged=True)
+        reached = objective.value(params + step)
+        if not sufficient_decrease(reached, value, -decrement, ROUNDING):
+            return Solution(params, value, converged=False)
+        params, value, before = params + step, reached, decrement

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dpotrs
+from scipy.linalg.lapack import dpotrf, dpotri, dpotrs
 
 from logreg_core.maths.arrays import Floats, chunks
 from logreg_core.maths.objective.design import Design
@@ -88,4 +88,6 @@ class Cholesky:
         return solved
 
     def inverse(self) -> Floats:
-        return self.solve(np.eye(len(self.factor)))
+        lower = np.tril(dpotri(self.factor, lower=True)[0]) if len(self.factor) else self.factor
+        inverse: Floats = lower + np.tril(lower, -1).T
+        return inverse

@@ -258,7 +258,11 @@ class Coded(Design):
         renumbered[np.asarray(terms, dtype=np.intp)] = np.arange(count)
         numeric_terms = renumbered[self.numeric_terms]
         kept = np.flatnonzero(numeric_terms < count)
-        slots = [renumbered[slots] for slots in self.slots]
+        slots = []
+        if len(kept) < count:
+            renamed = (renumbered[own] for own in self.slots)
+            # A factor with no term left would still cost a pass in every product.
+            slots = [own for own in renamed if own.min(initial=count) < count]
         return Coded(self.numeric.keep(kept), numeric_terms[kept], slots, count)
 
     def dense(self) -> Floats:

@@ -22,6 +22,7 @@ from logreg_core.model.terms.scaling import UNSCALED
 from logreg_core.model.terms.tabulated import Tabulated
 from logreg_core.model.terms.term import Factor, Term
 from logreg_core.notices import InputError
+from logreg_core.progress import pulse
 
 # Curvature holds products of two terms, which must stay within floating point.
 LARGEST_VALUE = 1e100
@@ -208,6 +209,7 @@ def multiplied(terms: list[Term], features: pd.DataFrame) -> Iterable[Floats]:
             last_use[id(basis)] = position
     held: dict[int, list[Floats]] = {}
     for position, term in enumerate(terms):
+        pulse()
         for basis, _ in term.factors:
             if id(basis) not in held:
                 held[id(basis)] = basis.values(features[basis.column.name], widths[id(basis)])
