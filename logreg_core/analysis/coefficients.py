@@ -120,6 +120,10 @@ class Coefficients:
         return table
 
     @cached_property
+    def profile(self) -> Profile:
+        return Profile(self.objective, self.params, self.is_firth)
+
+    @cached_property
     def profile_intervals(self) -> Floats:
         return self.profiled(self._contrasts[1])
 
@@ -129,7 +133,7 @@ class Coefficients:
             raise InputError("Profile intervals are not valid with sampling weights or groups.")
         intervals = np.full((len(contrasts), 2), np.nan)
         for k in tracked("Profiling", np.flatnonzero(np.isfinite(contrasts).all(axis=1))):
-            intervals[k] = self._profile.interval(contrasts[k])
+            intervals[k] = self.profile.interval(contrasts[k])
         return intervals
 
     def contrasts_for(self, changes: Floats) -> Floats:
@@ -174,10 +178,6 @@ class Coefficients:
             return f"Standard errors are cluster-robust, over {groups}.{few}"
         return "Standard errors are sandwich ones, for sampling weights." * self.is_robust
 
-    @cached_property
-    def _profile(self) -> Profile:
-        return Profile(self.objective, self.params, self.is_firth)
-
     @property
     def _clusters(self) -> Ints | None:
         rows = self.fit.problem.rows
@@ -214,10 +214,14 @@ class Coefficients:
         return names, contrasts
 
 
+def wald_limits(estimates: Floats, errors: Floats) -> Floats:
+    return np.column_stack([estimates - Z * errors, estimates + Z * errors])
+
+
 def with_ratios(table: pd.DataFrame, intervals: Floats | None = None) -> pd.DataFrame:
     """Adds to `estimate` and `std_err` their z and p, 95% limits, and odds ratios."""
     estimate, error = table["estimate"].to_numpy(), table["std_err"].to_numpy()
-    low, high = (estimate - Z * error, estimate + Z * error) if intervals is None else intervals.T
+    low, high = (wald_limits(estimate, error) if intervals is None else intervals).T
     with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
         z = estimate / error
         ratios = {"odds_ratio": np.exp(estimate), "or_low": np.exp(low), "or_high": np.exp(high)}

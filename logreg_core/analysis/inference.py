@@ -11,15 +11,13 @@ from scipy.special import chdtrc, expit, xlogy
 
 from logreg_core.analysis.coefficients import Coefficients
 from logreg_core.analysis.diagnosis import diagnose_optimum
-from logreg_core.maths.arrays import Ints
+from logreg_core.maths.arrays import Ints, chunks
 from logreg_core.maths.inference import (
     cooks_distances,
     covariance,
-    firth_likelihood_ratio,
     proportional_odds_test,
     variance_inflation,
 )
-from logreg_core.maths.solver import solve
 from logreg_core.model.reasons import Columns, group_name
 from logreg_core.model.terms import FeatureMap
 from logreg_core.model.training import Fit
@@ -110,17 +108,10 @@ class Inference:
     def test(self, terms: Sequence[int]) -> ChiSquare:
         """That these terms have no weight: by the likelihood ratio, wherever that is valid."""
         coefficients, own = self.coefficients, self._among_kept(terms)
-        objective, params = coefficients.objective, coefficients.params
         if coefficients.is_robust or not len(own):
             return self.wald_test(terms)
-        if coefficients.is_firth:
-            statistic = firth_likelihood_ratio(objective, params, own)
-        else:
-            others = np.setdiff1d(np.arange(objective.terms), own)
-            start = params[objective.positions(others)]
-            smaller = solve(objective.keep(others), start, precise=False)
-            statistic = 2 * objective.total * (smaller.value - self.fit.value)
-        return ChiSquare(max(float(statistic), 0.0), len(own) * objective.likelihood.columns)
+        freedom = len(own) * coefficients.objective.likelihood.columns
+        return ChiSquare(coefficients.profile.likelihood_ratio(own), freedom)
 
     def wald_test(self, terms: Sequence[int], vector: int | None = None) -> ChiSquare:
         """In one weight vector, or in all. NaN where the groups are too few to tell."""
@@ -158,7 +149,6 @@ class Inference:
         )
 
     @cached_property
-    @stage("Finding influential rows")
     def influence(self) -> pd.Series:
         """The ten largest Cook's distances, by the row numbers of the file."""
         coefficients, rows = self.coefficients, self.fit.problem.rows
@@ -228,9 +218,12 @@ def bending_terms(features: FeatureMap, name: str) -> list[int]:
 def _grouped_distances(coefficients: Coefficients) -> pd.Series:
     """Cook's distances when a row's successes and failures are left out together, as in R."""
     objective, rows = coefficients.objective, coefficients.fit.problem.rows
-    terms = np.column_stack([objective.design.dense(), np.ones(len(rows))])
-    spread = np.sum(terms @ covariance(objective, coefficients.params) * terms, axis=1)
-    chance, cases = expit(terms @ coefficients.params), objective.shares * objective.total
+    errors, spread = covariance(objective, coefficients.params), np.empty(len(rows))
+    for some in chunks(len(rows), objective.size, least=256):
+        terms = np.pad(objective.design.take(some).dense(), [(0, 0), (0, 1)], constant_values=1)
+        spread[some] = np.sum(terms @ errors * terms, axis=1)
+    chance = expit(objective.products(coefficients.params)[:, 0] + coefficients.params[-1])
+    cases = objective.shares * objective.total
     parts = {"residual": cases * (rows.labels - chance) * np.sqrt(spread)}
     parts["leverage"] = cases * chance * (1 - chance) * spread
     summed = pd.DataFrame(parts, rows.features.index).groupby(level=0).sum()

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
-from logreg_core.analysis.coefficients import Coefficients, with_ratios
+from logreg_core.analysis.coefficients import Coefficients, wald_limits, with_ratios
 from logreg_core.analysis.column_values import (
     Kinds,
     kinds_of,
@@ -14,16 +15,19 @@ from logreg_core.analysis.column_values import (
     stated_quartiles,
 )
 from logreg_core.data.dataset import hint
-from logreg_core.maths.arrays import Floats
+from logreg_core.maths.arrays import Floats, chunks
 from logreg_core.model.problem import Expansion, Problem, penalize
 from logreg_core.model.terms import Bins, FeatureMap, NumericColumn
 from logreg_core.model.training import fit_exactly
 from logreg_core.notices import InputError, quoted
+from logreg_core.progress import tracked
 
 # For how many units of a column its odds ratio is given.
 Amounts = Mapping[str, float]
 # From this standard deviation, a ratio for one unit is 1.00 to the eye.
 LARGE_SPREAD = 100
+# Each takes two rows of all the terms.
+CHANGES_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -90,22 +94,21 @@ def odds_ratios(
     coefficients: Coefficients, changes: Sequence[Change], profile: bool = False
 ) -> pd.DataFrame:
     """For each weight vector, a row for each change. One that the rows cannot tell is NaN."""
-    model = coefficients.fit.model
-    moves = _moves(model.features, changes)
-    moves[~(coefficients.can_tell(moves) & moves.any(axis=1))] = np.nan
-    contrasts = coefficients.contrasts_for(moves).reshape(-1, len(coefficients.params))
-    vectors = np.arange(len(model.vector_classes)).repeat(len(changes))
-    table = pd.DataFrame(
-        {
-            "vector": vectors,
-            "class": pd.Series([model.vector_classes[k] for k in vectors], dtype=object),
-            "change": pd.Series([*changes] * len(model.vector_classes), dtype=object),
-            "estimate": contrasts @ coefficients.params,
-            "std_err": coefficients.errors(contrasts),
-        }
-    )
-    table.loc[table["std_err"] == 0, ["estimate", "std_err"]] = np.nan
-    return with_ratios(table, coefficients.profiled(contrasts) if profile else None)
+    found = [
+        _log_ratios(coefficients, changes[some], profile)
+        for some in chunks(len(changes), len(coefficients.params), least=CHANGES_AT_ONCE)
+    ]
+    return _ratio_table(coefficients, changes, found)
+
+
+def crude_odds_ratios(coefficients: Coefficients, changes: Sequence[Change]) -> pd.DataFrame:
+    """The same table, with each change taken from a fit of its own columns alone."""
+    runs = [list(own) for _, own in groupby(changes, lambda change: change.columns)]
+    found = [
+        _log_ratios(crude_fit(coefficients.fit.problem, own[0].columns), own)
+        for own in tracked("Fitting each column alone", runs)
+    ]
+    return _ratio_table(coefficients, changes, found)
 
 
 def crude_fit(problem: Problem, names: Sequence[str]) -> Coefficients:
@@ -186,9 +189,44 @@ def _strata(problem: Problem, name: str) -> dict[str, object]:
     }
 
 
+def _log_ratios(
+    coefficients: Coefficients, changes: Sequence[Change], profile: bool = False
+) -> Floats:
+    """(vectors, changes, 4): each estimate, its standard error and its 95% limits."""
+    moves = _moves(coefficients.fit.model.features, changes)
+    moves[~(coefficients.can_tell(moves) & moves.any(axis=1))] = np.nan
+    contrasts = coefficients.contrasts_for(moves).reshape(-1, len(coefficients.params))
+    estimates, errors = contrasts @ coefficients.params, coefficients.errors(contrasts)
+    limits = coefficients.profiled(contrasts) if profile else wald_limits(estimates, errors)
+    found = np.column_stack([estimates, errors, limits])
+    found[errors == 0] = np.nan
+    return found.reshape(-1, len(changes), 4)
+
+
+def _ratio_table(
+    coefficients: Coefficients, changes: Sequence[Change], parts: list[Floats]
+) -> pd.DataFrame:
+    classes = coefficients.fit.model.vector_classes
+    found = np.concatenate(parts, axis=1).reshape(-1, 4) if parts else np.empty((0, 4))
+    vectors = np.arange(len(classes)).repeat(len(changes))
+    table = pd.DataFrame(
+        {
+            "vector": vectors,
+            "class": pd.Series([classes[k] for k in vectors], dtype=object),
+            "change": pd.Series([*changes] * len(classes), dtype=object),
+            "estimate": found[:, 0],
+            "std_err": found[:, 1],
+        }
+    )
+    return with_ratios(table, found[:, 2:])
+
+
 def _moves(features: FeatureMap, changes: Sequence[Change]) -> Floats:
     """(changes, terms): how each change moves the fitted terms."""
-    cells = {c.name: list[object]([c.typical]) * 2 * len(changes) for c in features.columns}
+    moved = {name for change in changes for name in change.columns}
+    cells = {
+        name: list[object]([features.column(name).typical]) * 2 * len(changes) for name in moved
+    }
     for k, change in enumerate(changes):
         cells[change.column][2 * k : 2 * k + 2] = change.start, change.end
         if change.partner is not None:

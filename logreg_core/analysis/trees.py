@@ -9,6 +9,7 @@ from logreg_core.model.spec import TermSettings
 from logreg_core.model.terms import Column
 from logreg_core.model.terms.choice import case_weights, fit_columns
 from logreg_core.notices import InputError
+from logreg_core.progress import pulse
 
 # Trees are added until the loss on this share of the training rows has stopped falling.
 STOPPING_SHARE = 0.15
@@ -22,6 +23,12 @@ def boosted_trees(train: Rows, held: Rows) -> tuple[Floats, None]:
     from sklearn.ensemble import HistGradientBoostingClassifier
     from threadpoolctl import threadpool_limits
 
+    class Trees(HistGradientBoostingClassifier):  # type: ignore[misc]
+        def _should_stop(self, scores: list[float]) -> bool:
+            """It is asked after each round, and nothing public is."""
+            pulse()
+            return bool(super()._should_stop(scores))
+
     try:
         # Our own split, as it keeps a group whole and lets time run forward.
         train, stopping = split(train, STOPPING_SHARE, seed=0, stratify=True)
@@ -33,7 +40,7 @@ def boosted_trees(train: Rows, held: Rows) -> tuple[Floats, None]:
         if train.features[column.name].notna().any()
     ]
     cases = len(train) if train.sampled else max(train.total, len(train))
-    trees = HistGradientBoostingClassifier(
+    trees = Trees(
         max_iter=MOST_TREES if stopping else TREES_WITHOUT_STOPPING,
         early_stopping=bool(stopping),
         # The trees count rows, and a row of a frequency table is many cases.

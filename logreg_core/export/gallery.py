@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from logreg_core.analysis.assessment import Assessment
 from logreg_core.analysis.effects import effect, ranking
@@ -45,7 +46,7 @@ class Gallery:
             )
         return FIGURES[name](self)
 
-    @property
+    @cached_property
     def evaluation(self) -> Evaluation:
         return fairest_assessment(self.study).evaluation
 
@@ -81,11 +82,14 @@ class Gallery:
         return decision_panels(self._ranked, self.study.threshold, miss_cost)[place]
 
     def importance(self) -> Panel:
-        return effects.ranking_panel(ranking(self.study.fit))
+        return effects.ranking_panel(self.study.cache(ranking, self.study.fit))
 
     def effect(self) -> Panel:
         study = self.study
-        names = self.columns or next(iter(ranking(study.fit).sizes), study.roles.features)[:2]
+        names = (
+            self.columns
+            or next(iter(study.cache(ranking, study.fit).sizes), study.roles.features)[:2]
+        )
         if len(names) > 2 or not len(set(names) & set(study.roles.features)) == len(names):
             raise InputError(f"An effect is of one or two of {quoted(study.roles.features)}.")
         return effects.effect_panel(effect(study.coefficients, names))

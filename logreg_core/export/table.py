@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
-from itertools import groupby
+from itertools import groupby, product
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from logreg_core.analysis.odds_ratios import (
     Change,
     changes_of,
     crude_fit,
+    crude_odds_ratios,
     odds_ratios,
     stated_kinds,
 )
@@ -30,7 +31,7 @@ from logreg_core.model.reasons import group_name
 from logreg_core.model.terms.choice import case_weights
 from logreg_core.model.terms.scaling import quantiles
 from logreg_core.notices import InputError
-from logreg_core.progress import tracked
+from logreg_core.progress import pulse, tracked
 
 # With more classes than this, the rows are described all together.
 MOST_DESCRIBED = 6
@@ -106,7 +107,7 @@ class PaperTable:
         model = self.inference.fit.model
         return {
             model.family.event(model.classes, vector): [
-                replace(line, described=[]) if vector else line
+                line
                 for column in model.features.columns
                 for line in self._lines(column.name, vector)
             ]
@@ -139,9 +140,8 @@ class PaperTable:
     def frame(self) -> pd.DataFrame:
         """Unrounded. Terms that the lines do not name, such as a spline's, follow them."""
         classes, records = self.inference.fit.model.vector_classes, []
-        for vector, (label, lines) in enumerate(zip(classes, self.blocks.values(), strict=True)):
-            named = {line.term for line in lines}
-            for line in [*lines, *self._term_lines(vector, named)]:
+        for label, lines in zip(classes, self.blocks.values(), strict=True):
+            for line in [*lines, *self._term_lines[label]]:
                 records.append(({"class": label} if label else {}) | self._record(line))
         return pd.DataFrame(records)
 
@@ -178,11 +178,7 @@ class PaperTable:
     @cached_property
     def _ratios(self) -> dict[tuple[str, int], list[tuple[Change, Line]]]:
         """By column and weight vector."""
-        crude: list[pd.DataFrame] = []
-        runs = [list(own) for _, own in groupby(self._changes, lambda change: change.columns)]
-        for own in tracked("Fitting each column alone", runs):
-            crude.append(odds_ratios(crude_fit(self._problem, own[0].columns), own))
-        alone = pd.concat(crude).sort_values("vector", kind="stable").to_dict("records")
+        alone = crude_odds_ratios(self.inference.coefficients, self._changes).to_dict("records")
         together = odds_ratios(self.inference.coefficients, self._changes).to_dict("records")
         found: dict[tuple[str, int], list[tuple[Change, Line]]] = {}
         for first, second in zip(alone, together, strict=True):
@@ -193,9 +189,11 @@ class PaperTable:
         return found
 
     def _lines(self, name: str, vector: int) -> Iterator[Line]:
+        pulse()
         ratios, features = self._ratios.get((name, vector), []), self._problem.features
         kinds = stated_kinds(self._problem, name, self._amounts)
-        medians = [] if kinds else self._medians(name)
+        # The rows are described once, in the first block.
+        medians = [] if kinds or vector else self._medians(name)
         plain = all(change.partner is None for change, _ in ratios)
         overall = self.inference.wald_test(features.terms_of[name], vector)
         if plain and not kinds and len(ratios) == 1 and overall.df <= 1:
@@ -205,11 +203,11 @@ class PaperTable:
         p = overall.p if overall.df > 1 else np.nan
         yield Line("heading", name, f"{name} (overall)", name, described=medians, p=p)
         by_level = {change.level: line for change, line in ratios if plain}
-        for k, shares in enumerate(self._shares(kinds) if kinds else []):
-            level = kinds.labels[k] if kinds else ""
+        shares = self._shares(kinds) if kinds and not vector else None
+        for k, level in enumerate(kinds.labels if kinds else []):
             kind = "reference" if plain and not k else "level"
             line = by_level.get(level, Line(kind, name, f"{name}: {level}", level, True))
-            yield replace(line, label=level, described=shares)
+            yield replace(line, label=level, described=shares[k] if shares else [])
         for partner, own in groupby(ratios, lambda ratio: ratio[0].partner):
             if partner is not None or not kinds:
                 yield from (line for _, line in own)
@@ -218,26 +216,23 @@ class PaperTable:
                 label = f"Interaction with {partner}"
                 yield Line("test", name, group_name((name, partner)), label, True, p=p)
 
-    def _term_lines(self, vector: int, named: set[str]) -> Iterator[Line]:
-        model = self.inference.fit.model
-
-        def by_term(coefficients: Coefficients) -> dict[str, dict[Any, Any]]:
-            rows = coefficients.wald_table().to_dict("records")
-            own = ("term", model.vector_classes[vector])
-            return {row["term"]: row for row in rows if (row["role"], row["class"]) == own}
-
-        adjusted = by_term(self.inference.coefficients)
-        for columns, positions in model.features.groups.items():
-            terms = [model.features.names[k] for k in positions]
-            if terms := [term for term in terms if term in adjusted and term not in named]:
-                crude = by_term(crude_fit(self._problem, columns))
-                for term in terms:
-                    ratios = (
-                        _logs(crude[term]) if term in crude else NO_RATIO,
-                        _logs(adjusted[term]),
-                        adjusted[term]["p"],
-                    )
-                    yield Line("term", group_name(columns), term, "per unit", False, [], *ratios)
+    @cached_property
+    def _term_lines(self) -> dict[str | None, list[Line]]:
+        """By the class of their weight vector, the terms that no line names."""
+        model, adjusted = self.inference.fit.model, _by_term(self.inference.coefficients)
+        named = {line.term for line in next(iter(self.blocks.values()))}
+        found: dict[str | None, list[Line]] = {label: [] for label in model.vector_classes}
+        for columns, positions in tracked("Listing the terms", model.features.groups.items()):
+            terms = [term for k in positions if (term := model.features.names[k]) not in named]
+            if keys := [key for key in product(found, terms) if key in adjusted]:
+                crude = _by_term(crude_fit(self._problem, columns))
+                for key in keys:
+                    label, term = key
+                    alone = _logs(crude[key]) if key in crude else NO_RATIO
+                    ratios = alone, _logs(adjusted[key]), adjusted[key]["p"]
+                    line = Line("term", group_name(columns), term, "per unit", False, [], *ratios)
+                    found[label].append(line)
+        return found
 
     def _record(self, line: Line) -> dict[str, object]:
         record: dict[str, object] = {
@@ -292,6 +287,11 @@ class PaperTable:
             shares = zip(counts, 100 * sums / sums.sum(), strict=True)
             found.append([{"n": float(n), "percent": float(percent)} for n, percent in shares])
         return [list(own) for own in zip(*found, strict=True)]
+
+
+def _by_term(coefficients: Coefficients) -> dict[tuple[str | None, str], dict[Any, Any]]:
+    rows = coefficients.wald_table().to_dict("records")
+    return {(row["class"], row["term"]): row for row in rows if row["role"] == "term"}
 
 
 def _logs(row: dict[Any, Any]) -> Logs:

@@ -17,6 +17,8 @@ from docx.shared import Cm, Emu, Pt
 from docx.table import _Cell
 from docx.text.paragraph import Paragraph
 
+from logreg_core.progress import tracked
+
 # XML has no way to hold these.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 MARGIN, NARROWEST_LABELS = Cm(2), Cm(3.6)
@@ -69,14 +71,16 @@ def word_document(
     table._tbl.tblPr.insert_element_before(margins, "w:tblLook")
     for column, own in zip(table.columns, widths, strict=True):
         column.width = Emu(own)
-    for number, (style, texts) in enumerate([("heading", headings), *rows]):
+    lines = [("heading", headings), *rows]
+    for number, (style, texts) in enumerate(tracked("Laying out the table", lines)):
         row = table.add_row()
         flags = ["w:cantSplit", *["w:tblHeader"] * (style == "heading")]
         row._tr.get_or_add_trPr().extend(map(OxmlElement, flags))
         cells = [row.cells[0].merge(row.cells[-1])] if style == "block" else row.cells
         for place, (cell, text) in enumerate(zip(cells, texts, strict=False)):
             _rule(cell, ["top"] * (number == 0) + ["bottom"] * (number in (0, len(rows))))
-            cell.paragraphs[0].style = in_cells
+            # Setting the paragraph's own style would search all the styles, for every cell.
+            cell.paragraphs[0]._p.style = in_cells.style_id
             _fill(cell, text, style, is_label=place == 0)
 
     notes = document.add_paragraph()

@@ -15,6 +15,7 @@ from logreg_core.maths.arrays import Floats, Ints
 from logreg_core.maths.objective import Design
 from logreg_core.model.model import BLOCK_CELLS, Model
 from logreg_core.model.terms import Term
+from logreg_core.progress import pulse, tracked
 
 Columns = tuple[str, ...]
 
@@ -49,6 +50,7 @@ class Contributions:
         """(groups, rows, weight vectors)."""
         found = np.empty((len(self._parts), design.shape[0], self.model.likelihood.columns))
         for own, (terms, weights) in zip(found, self._parts.values(), strict=True):
+            pulse()
             np.subtract(design.keep(terms).times(weights), self.means[terms] @ weights, out=own)
         return found
 
@@ -111,7 +113,7 @@ def top_reasons(
     kinds, scales, directions = _log_odds_of(model, probabilities)
     chosen, sizes = np.empty((count, rows), dtype=np.int32), np.empty((count, rows))
     block = BLOCK_CELLS // (model.features.written_terms + len(names) * directions.shape[1] + 1) + 1
-    for start in range(0, rows, block):
+    for start in tracked("Finding reasons", range(0, rows, block)):
         some = slice(start, start + block)
         by_vector = parts.on(model.features.transform(features.iloc[some]))
         pushes = np.einsum("gnm,nm->ng", by_vector, directions[kinds[some]], order="C")

@@ -6,6 +6,7 @@ import streamlit as st
 from logreg_core.analysis.inference import Inference
 from logreg_core.study import Study
 from pages.widgets.controls import requested
+from pages.widgets.notices import explained_errors
 from pages.widgets.tables import About, show_rows, show_table
 
 # Tests times rows times weights, above which the refits wait to be asked for.
@@ -31,7 +32,8 @@ def show_checks(exact: Study) -> None:
     with left:
         _show_tests(inference, about)
         if exact.problem.family.ordered and len(exact.rows.classes) > 2:
-            _show_proportional_odds(inference, about)
+            with explained_errors("proportional odds"):
+                _show_proportional_odds(inference, about)
     st.subheader("The most influential rows", anchor=False)
     show_rows(
         exact.dataset, inference.influence, "influential-rows", "The most influential rows", about

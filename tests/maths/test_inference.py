@@ -14,7 +14,6 @@ from logreg_core.maths.inference.diagnostics import (
 from logreg_core.maths.inference.firth import solve_firth, with_firth_prior
 from logreg_core.maths.inference.intervals import (
     Profile,
-    firth_likelihood_ratio,
 )
 from logreg_core.maths.inference.separation import Separation, find_separation
 from logreg_core.maths.objective.likelihoods import Binary, Ordinal, Softmax
@@ -126,7 +125,8 @@ def test_firths_likelihood_ratio(problem):
     fit = solve_firth(objective)
     without = lowest_where(with_firth_prior(objective).value, fit.params, np.eye(5)[1], 0)
     expected = 2 * objective.total * (without - fit.value)
-    assert firth_likelihood_ratio(objective, fit.params, [1]) == pytest.approx(expected, abs=1e-6)
+    found = Profile(objective, fit.params, firth=True).likelihood_ratio([1])
+    assert found == pytest.approx(expected, abs=1e-6)
 
 
 def test_variance_inflation_is_the_linear_models_where_all_rows_are_equally_uncertain(problem):

@@ -7,10 +7,7 @@ from logreg_core.maths.inference.diagnostics import (
     variance_inflation,
 )
 from logreg_core.maths.inference.firth import solve_firth, with_firth_prior
-from logreg_core.maths.inference.intervals import (
-    Profile,
-    firth_likelihood_ratio,
-)
+from logreg_core.maths.inference.intervals import Profile
 from logreg_core.maths.inference.separation import Separation, find_separation
 from logreg_core.maths.inference.subspace import minimize_along
 
@@ -20,7 +17,6 @@ __all__ = [
     "cooks_distances",
     "covariance",
     "find_separation",
-    "firth_likelihood_ratio",
     "minimize_along",
     "proportional_odds_test",
     "sandwich_covariance",

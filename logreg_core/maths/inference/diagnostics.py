@@ -11,6 +11,11 @@ from logreg_core.maths.objective.curvature import Cholesky
 from logreg_core.maths.objective.design import Positions
 from logreg_core.maths.objective.likelihoods import Ordinal, sigmoid
 from logreg_core.maths.objective.objective import Objective
+from logreg_core.notices import InputError
+from logreg_core.progress import pulse, tracked
+
+# The test of proportional odds factors a square matrix with this side.
+MOST_FREED = 5000
 
 
 def cooks_distances(objective: Objective, params: Floats) -> Floats:
@@ -26,7 +31,8 @@ def cooks_distances(objective: Objective, params: Floats) -> Floats:
     among_weights = errors[:count, :count].reshape(terms, m * count)
     with_intercepts = errors[:count, count:].reshape(terms, m * q)
     distances = np.empty(objective.rows)
-    for rows in chunks(objective.rows, m * count // 8 + (m + q) ** 2, least=64):
+    parts = list(chunks(objective.rows, m * count // 8 + (m + q) ** 2, least=128))
+    for rows in tracked("Finding influential rows", parts):
         design, labels = objective.design.take(rows), objective.labels[rows]
         n, products = len(labels), design.times(weights)
         # The covariance of each row's products and the intercepts.
@@ -81,6 +87,11 @@ def proportional_odds_test(
         return None
     if not objective.frequencies.all():
         return None
+    if cuts * terms > MOST_FREED:
+        raise InputError(
+            f"The check of proportional odds needs {terms:,} weights at each of {cuts} cut points, "
+            f"and the limit is {MOST_FREED:,} weights."
+        )
     scores, information = _free_cutpoint_scores(objective, params)
     whole = Cholesky(information)
     if whole.singular:
@@ -90,7 +101,9 @@ def proportional_odds_test(
     fitted = np.hstack(
         [np.kron(np.eye(cuts), sides[:, :1]), np.kron(np.ones((cuts, 1)), sides[:, 1:])]
     )
+    pulse()
     shared = information @ fitted
+    pulse()
     left = information - shared @ Cholesky(fitted.T @ shared).solve(shared.T)
     freed = [np.arange(1, cuts) * (terms + 1) + term + 1 for term in range(terms)]
     each = [scores[own] @ Cholesky(left[np.ix_(own, own)]).solve(scores[own]) for own in freed]

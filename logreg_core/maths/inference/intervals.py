@@ -1,4 +1,4 @@
-"""Profile intervals and Firth's test, at the optimum of an unpenalized fit.
+"""Profile intervals and likelihood-ratio tests, at the optimum of an unpenalized fit.
 
 Aliased columns must be gone (`Objective.keep`), and a softmax pinned.
 """
@@ -13,9 +13,10 @@ from logreg_core.maths.arrays import Floats
 from logreg_core.maths.inference.covariance import covariance, recentered
 from logreg_core.maths.inference.firth import with_firth_prior
 from logreg_core.maths.inference.subspace import minimize_along, minimize_with
+from logreg_core.maths.objective.curvature import Cholesky
 from logreg_core.maths.objective.design import Positions
 from logreg_core.maths.objective.objective import Objective
-from logreg_core.maths.solver.presolve import Solution
+from logreg_core.maths.solver import Solution, solve
 
 # A profile still inside the interval this many Wald half-widths out is taken never to leave it.
 FARTHEST = 2.0**10
@@ -24,11 +25,11 @@ WITHIN = 1e-4
 
 
 class Profile:
-    """The likelihood around one fit, as each contrast in turn is held away from its estimate."""
+    """The likelihood around one fit, as some parameters are held away from their estimates."""
 
     def __init__(self, objective: Objective, params: Floats, firth: bool = False) -> None:
         centered, self._params, self._shift = recentered(objective, params)
-        self._errors = covariance(centered, self._params)
+        self._errors, self._is_firth = covariance(centered, self._params), firth
         self._objective = with_firth_prior(centered) if firth else centered
 
     def interval(self, contrast: Floats, level: float = 0.95) -> tuple[float, float]:
@@ -54,6 +55,23 @@ class Profile:
         low, high = (_reach(objective, params, stride, settle, critical) for stride in strides)
         estimate = float(contrast @ params)
         return estimate - low * critical * spread, estimate + high * critical * spread
+
+    def likelihood_ratio(self, terms: Positions) -> float:
+        """The chi-square for these weights being zero. Firth's two fits share one prior."""
+        objective, params, errors = self._objective, self._params, self._errors
+        others = np.setdiff1d(np.arange(objective.terms), terms)
+        free = objective.positions(others)
+        held = np.setdiff1d(np.arange(objective.size), free)
+        follows = Cholesky(errors[np.ix_(held, held)]).solve(errors[held]).T
+        start, inverse = params - follows @ params[held], errors - follows @ errors[held]
+        start[held], inverse[held] = 0, 0
+        without = minimize_with(objective, start, objective.total * inverse, WITHIN / 10)
+        if not without.converged and self._is_firth:
+            directions = np.eye(objective.size)[:, free]
+            without = minimize_along(objective, objective.start(), directions, WITHIN / 10)
+        elif not without.converged:
+            without = solve(objective.keep(others), without.params[free], precise=False)
+        return max(2 * objective.total * (without.value - objective.value(params)), 0.0)
 
 
 def _reach(
@@ -90,12 +108,3 @@ def _reach(
             return np.inf
         inside, outside = outside, outside * (1.25 if outside == 1 else 2)
     return float(brentq(excess, inside, outside, xtol=1e-7))
-
-
-def firth_likelihood_ratio(objective: Objective, params: Floats, terms: Positions) -> float:
-    """The chi-square for these weights being zero. Both fits use the whole model's prior."""
-    objective, params, _ = recentered(objective, params)
-    objective = with_firth_prior(objective)
-    others = np.delete(np.eye(objective.size), np.asarray(terms, dtype=np.intp), axis=1)
-    without = minimize_along(objective, objective.start(), others, within=1e-5)
-    return max(2 * objective.total * (without.value - objective.value(params)), 0.0)

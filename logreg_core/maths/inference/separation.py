@@ -24,7 +24,7 @@ from logreg_core.progress import pulse, stage
 TOLERANCE = 1e-6
 # Quasi-complete separation may have several unrelated causes; this many are named.
 CAUSES = 5
-# With more parameters than this, trying shorter lists of terms takes seconds.
+# With more parameters than this, each linear program takes seconds.
 PRUNED_SIZE = 200
 
 
@@ -74,13 +74,17 @@ class _Margins:
 
     def separating_terms(self) -> tuple[bool, Ints]:
         """Whether the separation is complete, and terms that produce it; none if there is none."""
-        if self.objective.size > MANY_PARAMETERS:
+        is_large = self.objective.size > MANY_PARAMETERS
+        if is_large:
             # The linear programs would take minutes, so what the fit or a count shows must do.
             if self.fit_separates:
                 return True, np.arange(self.objective.terms)
             if len(terms := separating_indicators(self.objective)):
                 return False, terms
-            return self._among_largest_weights()
+        if self.objective.size > PRUNED_SIZE and not self.fit_separates:
+            complete, terms = self._among_largest_weights()
+            if len(terms) or is_large:
+                return complete, terms
         terms = self._completely_separating()
         return (True, terms) if len(terms) else (False, self._partly_separating())
 
@@ -89,7 +93,9 @@ class _Margins:
         objective = self.objective
         sizes = np.abs(objective.unpack(self.fitted)[0]).max(axis=1) * self.scales
         intercepts = objective.size - objective.weight_count
-        count = (MANY_PARAMETERS - intercepts) // objective.likelihood.columns
+        count = (PRUNED_SIZE - intercepts) // objective.likelihood.columns
+        if count < 1:
+            return False, np.arange(0)
         suspects = np.sort(np.argsort(-sizes)[:count])
         fewer = _Margins(objective.keep(suspects), self.fitted[objective.positions(suspects)])
         complete, terms = fewer.separating_terms()

@@ -46,15 +46,16 @@ def minimize_with(objective: Objective, start: Floats, inverse: Floats, within: 
     On many rows the curvature hardly changes, and measuring it again is nearly all of a step.
     """
     params, value, before = start, objective.value(start), np.inf
-    while True:
+    while np.isfinite(value):
         gradient = objective.gradient(params)
         step = -inverse @ gradient
         decrement = -float(gradient @ step)
         if not decrement < before / 4:
-            return Solution(params, value, converged=False)
+            break
         if decrement * objective.total < within**2:
             return Solution(params, value, converged=True)
         reached = objective.value(params + step)
         if not sufficient_decrease(reached, value, -decrement, ROUNDING):
-            return Solution(params, value, converged=False)
+            break
         params, value, before = params + step, reached, decrement
+    return Solution(params, value, converged=False)

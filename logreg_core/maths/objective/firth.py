@@ -29,38 +29,52 @@ class JeffreysPrior:
     def __init__(self, plain: Objective, basis: Objective) -> None:
         self._plain, self._basis = plain, basis
         self._greatest = np.linalg.slogdet(triangular_factor(basis, np.full(basis.rows, 0.5)))[1]
+        # A value, a gradient and a Hessian are mostly asked for at one point, and share this work.
+        self._root_at: tuple[bytes, Floats | None] = b"", None
+        self._leverages_at: tuple[bytes, Floats] = b"", np.empty(0)
 
     def value(self, params: Floats) -> float:
-        root, failed = dpotrf(self._basis.moments(sigmoid_slope(self._scores(params))), lower=True)
-        if failed:
+        if (root := self._root(params)) is None:
             return np.inf
         return float(self._greatest - np.log(root.diagonal()).sum()) / self._plain.total
 
     def gradient(self, params: Floats) -> Floats:
         """The prior adds each row's leverage to its weight, split evenly between the classes."""
         scores = self._scores(params)
-        residuals = self._leverages(scores) * (sigmoid(scores) - 0.5) / self._plain.total
+        residuals = self._leverages(params) * (sigmoid(scores) - 0.5) / self._plain.total
         return np.append(self._plain.design.transposed_times(residuals[:, None]), residuals.sum())
 
     def hessian(self, params: Floats) -> Floats:
         """As it would be if the leverages held still."""
         scores, plain = self._scores(params), self._plain
-        added = plain.importance_sample(slice(None), self._leverages(scores) / plain.total)
+        added = plain.importance_sample(slice(None), self._leverages(params) / plain.total)
         return np.roll(added.moments(sigmoid_slope(scores)), (-1, -1), (0, 1))
 
     def _scores(self, params: Floats) -> Floats:
         scores: Floats = self._plain.products(params)[:, 0] + params[-1]
         return scores
 
-    def _leverages(self, scores: Floats) -> Floats:
-        basis, slopes = self._basis, sigmoid_slope(scores)
-        root, failed = dpotrf(basis.moments(slopes), lower=True)
-        if failed:
+    def _root(self, params: Floats) -> Floats | None:
+        """The Cholesky factor of the information, if it has one."""
+        key, root = self._root_at
+        if key != params.tobytes():
+            information = self._basis.moments(sigmoid_slope(self._scores(params)))
+            factor, failed = dpotrf(information, lower=True)
+            self._root_at = params.tobytes(), (root := None if failed else factor)
+        return root
+
+    def _leverages(self, params: Floats) -> Floats:
+        key, known = self._leverages_at
+        if key == params.tobytes():
+            return known
+        basis, slopes = self._basis, sigmoid_slope(self._scores(params))
+        if (root := self._root(params)) is None:
             return np.full(basis.rows, np.nan)
         whitening, leverages = dtrtri(root, lower=True)[0].T, basis.shares * slopes
         for rows in chunks(basis.rows, basis.size, least=1024):
             whitened = basis.design.take(rows).times(whitening[1:]) + whitening[0]
             leverages[rows] *= np.einsum("ij,ij->i", whitened, whitened)
+        self._leverages_at = params.tobytes(), leverages
         return leverages
 
 
