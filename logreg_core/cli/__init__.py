@@ -240,7 +240,7 @@ def _read(file: Path, given: Mapping[str, Any]) -> "Dataset":
 
     # Arrow reads without Python's lock, so the rest of the package can be imported meanwhile.
     with ThreadPoolExecutor(1) as meanwhile:
-        meanwhile.map(import_module, ["clevercsv", "logreg_core.api"])
+        meanwhile.submit(import_module, "logreg_core.api")
         return read_table(file, options=_reading(given))
 
 

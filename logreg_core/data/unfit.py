@@ -59,7 +59,7 @@ def unfit_columns(dataset: Dataset, roles: Roles, names: Iterable[str]) -> dict[
     outcomes = _outcomes(dataset, roles) if has_choice and names else []
     unfit = {}
     for name in names:
-        whole = dataset.table[name]
+        whole = dataset.column(name)
         column = whole if isinstance(judged, slice) else whole[judged]
         fault = _fault_of(column, " in the rows that have a target" * (column is not whole))
         if fault and not (fault[0] == "mostly_missing" and _has_telling_gaps(whole, outcomes)):

@@ -43,9 +43,10 @@ def numbered(count: int) -> list[str]:
 
 def take(table: pa.Table, positions: Positions) -> pa.Table:
     """These rows. A few long runs of them are sliced out, which copies nothing."""
-    starts = np.flatnonzero(np.diff(positions, prepend=-2) != 1)
-    if not 0 < len(starts) <= 50:
+    breaks = np.flatnonzero(np.diff(positions) != 1) + 1
+    if not len(positions) or len(breaks) >= 50:
         return table.take(positions)
+    starts = np.append(0, breaks)
     lengths = np.diff(starts, append=len(positions))
     runs = zip(positions[starts], lengths, strict=True)
     return pa.concat_tables([table.slice(start, length) for start, length in runs])

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import sys
 from unicodedata import category
 
 from logreg_core.notices import Fix, InputError, Notice, quoted
@@ -38,10 +39,10 @@ def decode(data: bytes, given: str | None) -> tuple[str, str, list[Notice]]:
     """The text, the name of its encoding, and a notice if that is a guessed code page."""
     import chardet
 
-    # The whole file is examined: its only accent may be in the last row.
-    whole = len(data) + 1
+    # The whole file is examined: its only accent may be in the last row. With any smaller
+    # limit, chardet would copy it twice.
     encoding = (
-        given or chardet.detect(data, max_bytes=whole, include_encodings=_GUESSED)["encoding"]
+        given or chardet.detect(data, max_bytes=sys.maxsize, include_encodings=_GUESSED)["encoding"]
     )
     if encoding is None:
         raise InputError("The file is not text, nor any other format that can be read.")

@@ -41,13 +41,13 @@ def open_source(source: Source, options: ReadOptions, expected: Collection[str] 
     options = replace(options, sheet=None) if wrapping.members else options
     if not (opened := _open_binary(data, options, expected)):
         # Old DOS programs end a file with Ctrl-Z.
-        text, encoding, notices = decode(data.removesuffix(b"\x1a"), options.encoding)
-        del data
+        data = data.removesuffix(b"\x1a")
+        text, encoding, notices = decode(data, options.encoding)
         options = replace(options, encoding=encoding)
         if weka.is_arff(text):
             opened = Opened(typed_layout(weka.read_arff(text), options), "an ARFF file", options)
         else:
-            data = text.encode(errors="replace")
+            data = data if encoding in ("ascii", "utf-8") else text.encode(errors="replace")
             del text
             opened = _open_delimited(data, options, expected)
         opened.layout.notices[:0] = notices

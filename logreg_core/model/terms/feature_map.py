@@ -47,7 +47,7 @@ class FeatureMap:
         return [column for column in self.columns if isinstance(column, CategoricalColumn)]
 
     def column(self, name: str) -> Column:
-        return next(column for column in self.columns if column.name == name)
+        return self._by_name[name]
 
     @cached_property
     def bases(self) -> list[Basis]:
@@ -118,7 +118,8 @@ class FeatureMap:
         """Far outside the training range, or where one of the column's terms has no value."""
         column = self.column(name)
         assert isinstance(column, NumericColumn)
-        undefined = (basis.undefined(values) for basis in self.bases if basis.column is column)
+        bases = {id(b): b for k in self.terms_of[name] for b, _ in self.terms[k].factors}
+        undefined = (basis.undefined(values) for basis in bases.values() if basis.column is column)
         return reduce(np.logical_or, undefined, column.far_outside(values))
 
     def typical_rows(self, count: int, values: Mapping[str, object]) -> pd.DataFrame:
@@ -159,6 +160,10 @@ class FeatureMap:
             factors = [Term(tuple(others)).formula(operand)] if others else []
             parts.append(" * ".join([*factors, basis.formula(operand(basis.column), own)]))
         return parts + [number(constant)] * bool(constant)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
 
     @cached_property
     def _expansions(self) -> list[tuple[int, int, float]]:
