@@ -135,8 +135,8 @@ def _averages(
     rest = design.keep(still)
     unmoved = rest.times(weights[still])
     mixing = FeatureMap(features.columns, tuple(features.terms[k] for k in mixed))
-    partners = list({name for term in mixing.terms for name in term.columns} - set(names))
-    others = problem.rows.features[partners].take(drawn)
+    involved = {name for term in mixing.terms for name in term.columns} | set(names)
+    others = problem.rows.features[list(involved)].take(drawn)
     changes = shared - design.transposed_times(shares[:, None])[:, 0] * (touched > 0)
     chances = np.empty((len(grid), len(classes), 3))
     for k in tracked("Averaging over the rows", range(len(grid))):

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from logreg_core.maths.arrays import Floats, Ints
+from logreg_core.maths.arrays import Floats, Ints, chunks
 from logreg_core.maths.objective import Design
 from logreg_core.model.model import BLOCK_CELLS, Model
 from logreg_core.model.terms import Term
@@ -134,7 +134,12 @@ def _log_odds_of(model: Model, probabilities: Floats) -> tuple[Ints, list[str], 
     """Which log-odds explains each row, then their names and their multiples of the scores."""
     if not model.family.many_scores:
         return np.zeros(len(probabilities), dtype=np.intp), [""], np.ones((1, 1))
-    leaders = np.argsort(-probabilities, axis=1, kind="stable")[:, :2] @ [len(model.classes), 1]
+    leaders = np.empty(len(probabilities), dtype=np.intp)
+    for rows in chunks(*probabilities.shape):
+        chances = probabilities[rows].copy()
+        first = chances.argmax(axis=1)
+        chances[np.arange(len(first)), first] = -1
+        leaders[rows] = first * len(model.classes) + chances.argmax(axis=1)
     _, examples, kinds = np.unique(leaders, return_index=True, return_inverse=True)
     vectors = model.likelihood.columns
     found = [model.family.log_odds(model.classes, vectors, probabilities[k]) for k in examples]

@@ -22,7 +22,7 @@ from pages.sections.performance import THRESHOLD_SLIDER, show_words
 from pages.sections.threshold import miss_cost
 from pages.shell import session
 from pages.widgets.player import play
-from pages.widgets.tables import csv_button, guard_remark
+from pages.widgets.tables import csv_button, guard_remark, index_first
 from pages.widgets.text import plain
 
 MOST_LISTED = 500
@@ -152,7 +152,7 @@ def show_cell(assessment: Assessment) -> None:
     are_plain = np.allclose(cell["counts as"], 1)
     cell = cell.iloc[:, : 1 if are_plain else 2].rename(columns=lambda n: unused_name(n, taken))
     listed = pd.concat([cell, table.loc[cell.index]], axis=1)
-    listed = listed.reset_index(names=unused_name("row", taken))
+    listed = index_first(listed.rename_axis(unused_name("row", taken)))
     st.dataframe(
         listed.head(MOST_LISTED),
         hide_index=True,

@@ -5,6 +5,7 @@ import streamlit as st
 from logreg_core.export.table import PaperTable
 from logreg_core.study import Study
 from pages.sections.inference import amounts
+from pages.widgets.downloads import download_button, is_large, prepared
 from pages.widgets.text import plain
 
 WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
@@ -26,15 +27,13 @@ def show_paper_table(exact: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         table = exact.cache(PaperTable, exact.inference, amounts(exact))
         files = {"Word": (table.word, "docx", WORD), "CSV": (table.csv, "csv", "text/csv")}
-        for label, (content, suffix, mime) in files.items():
-            st.download_button(
-                label,
-                content,
-                f"table.{suffix}",
-                mime,
-                on_click="ignore",
-                icon=":material/download:",
-            )
+        for label, (build, suffix, mime) in files.items():
+            if (
+                content := prepared(f"Prepare {label}", build, (exact, table.per))
+                if is_large(exact)
+                else build
+            ):
+                download_button(label, content, f"table.{suffix}", mime=mime)
     st.html(f'{STYLE}<div class="paper">{table.html()}</div>')
     st.caption(plain(table.footnotes))
     st.markdown(f"**Statistical methods.** {plain(table.methods)}")

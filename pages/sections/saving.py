@@ -15,6 +15,7 @@ from pages.sections.inference import stored_amounts
 from pages.shell import session
 from pages.shell.binding import Binding
 from pages.widgets.controls import file_chooser
+from pages.widgets.downloads import download_button, is_large, prepared
 
 
 def refit() -> Binding[bool]:
@@ -38,6 +39,7 @@ def show_downloads(study: Study) -> None:
         lambda: report_html(study, per),
         "report.html",
         "One HTML file with the data, settings, scores, figures and the table for a paper.",
+        slow_for=(study, per) if is_large(study) else None,
     )
     own_solver = ", and the solver that scikit-learn lacks" * bool(beyond_scikit_learn(study.fit))
     _offer(
@@ -66,9 +68,11 @@ def show_loader() -> None:
     file_chooser("Load a saved model", load, MAX_FILE_BYTES)
 
 
-def _offer(label: str, build: Callable[[], bytes], file_name: str, about: str) -> None:
+def _offer(
+    label: str, build: Callable[[], bytes], file_name: str, about: str, slow_for: object = None
+) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            label, build, file_name, on_click="ignore", icon=":material/download:", width=220
-        )
+        ask = label.replace("Download", "Prepare")
+        if content := prepared(ask, build, slow_for, width=220) if slow_for else build:
+            download_button(label, content, file_name, width=220)
         st.markdown(about, width="stretch")

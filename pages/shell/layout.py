@@ -37,6 +37,10 @@ STYLE = """
 .stAlertContainer { padding-block: 0.6rem; }
 .st-key-overlay { position: fixed; top: 3.4rem; right: 2rem; z-index: 999991; width: 18rem; }
 .st-key-overlay .stProgress { padding: 0.6rem; border-radius: 0.5rem; backdrop-filter: blur(14px); }
+[data-test-script-state=notRunning] .st-key-overlay .stProgress > * { display: none; }
+[data-test-script-state=notRunning] .st-key-overlay .stProgress::after {
+  content: "Stopped. Your next change draws the rest of this page."; font-size: 0.9rem;
+}
 div:has(> .st-key-messages:empty) { display: none; }
 div:has(> .st-key-overlay), .stElementContainer:has(> .stHtml) { position: absolute; }
 """

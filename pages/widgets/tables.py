@@ -44,10 +44,15 @@ def show_table(
     st.dataframe(
         shown, hide_index=not labeled, column_config=config, placeholder="", alt=alt, **options
     )
-    saved = table.reset_index(allow_duplicates=True) if labeled else table
+    saved = index_first(table) if labeled else table
     csv_button(saved.copy, name, about=about)
     if remark := guard_remark(saved):
         st.caption(plain(remark))
+
+
+def index_first(table: pd.DataFrame) -> pd.DataFrame:
+    """As `reset_index`, which warns of an upload: its columns lie apart, to spare a copy."""
+    return pd.concat([table.index.to_frame(index=False), table.reset_index(drop=True)], axis=1)
 
 
 def guard_remark(table: pa.Table | pd.DataFrame) -> str:

@@ -1,0 +1,40 @@
+"""Files that may take long to make."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from logreg_core.study import Study
+from pages.shell import keeping
+
+# Past either, a report or a table for a paper takes more than a few seconds.
+QUICK_WEIGHTS, QUICK_CELLS = 300, 5_000_000
+
+
+def is_large(study: Study) -> bool:
+    weights = study.problem.objective.size
+    # The automatic model is learned again in each fold that stands in for test rows.
+    is_relearned = study.spec.auto and not (study.before_refit or study).test
+    return is_relearned or weights > QUICK_WEIGHTS or weights * len(study.rows) > QUICK_CELLS
+
+
+def download_button(
+    label: str, content: bytes | Callable[[], bytes], name: str, **look: Any
+) -> None:
+    st.download_button(label, content, name, on_click="ignore", icon=":material/download:", **look)
+
+
+def prepared(label: str, build: Callable[[], bytes], about: object, **look: Any) -> bytes | None:
+    """The file, once this button has made it. `about` is what it depends on, and is hashable.
+
+    A download button would make it apart from the page, with no progress and no way to stop.
+    """
+    pending, question = keeping.work().pending, hash(about)
+    if pending.get(label, (None,))[0] != question:
+        if not st.button(label, icon=":material/hourglass:", **look):
+            return None
+        pending[label] = question, build()
+        st.rerun()
+    content: bytes = pending[label][1]
+    return content
