@@ -17,10 +17,13 @@ _TOO_MANY = "has too many values to be classes"
 
 
 def check_not_counts(dataset: Dataset, roles: Roles) -> None:
-    """A target that would be refused as a measurement may be a count, and gets that offer."""
+    """A target that is about to be refused may be a count, and then gets that offer."""
     target = dataset.table[roles.target]
     if is_continuous(target) and (question := grouping_question(dataset, roles)):
         raise _refusal_with(question, _TOO_MANY, target)
+    # Beside equal trials, which are left out as constant, doses of 1, 2, 3 pass for row numbers.
+    if not roles.features and (question := grouping_question(dataset, roles)):
+        raise InputError(f"No column is in use as a feature. {question.message}", *question.fixes)
 
 
 def fault_in_classes(rows: Rows) -> str | None:
@@ -61,11 +64,10 @@ def check_classes(rows: Rows, dataset: Dataset, roles: Roles) -> None:
 
 def _refusal_with(question: Notice, fault: str, target: pd.Series) -> InputError:
     asked = question.message[0].lower() + question.message[1:-1]
-    return InputError(
-        f"The target {quoted([str(target.name)])} {fault}: {asked}, or else cut it in two.",
-        *question.fixes,
-        *cut_at_median(target),
-    )
+    cuts = cut_at_median(target)
+    advice = asked + ", or else cut it in two" * bool(cuts)
+    message = f"The target {quoted([str(target.name)])} {fault}: {advice}."
+    return InputError(message, *question.fixes, *cuts)
 
 
 def _lone_classes(rows: Rows) -> NDArray[np.bool_]:

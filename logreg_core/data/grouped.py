@@ -13,6 +13,7 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 _PERCENT = re.compile(r"%|percent|pct|prozent|pourcent|porcent|процент", re.IGNORECASE)
+_OUT_OF = re.compile(r"\s*(\d{1,9})\s*(?:/|of|out of)\s*(\d{1,9})\s*", re.IGNORECASE)
 _UNGROUPED = Fix("Take each row as one case", roles={"trials": None, "failures": None})
 
 
@@ -20,6 +21,8 @@ def successes_and_failures(
     dataset: Dataset, target: str, trials: str | None, failures: str | None
 ) -> Floats:
     """Two whole numbers for each row, or NaN where a cell is empty."""
+    if trials == target:
+        return _own_trials(dataset, target)
     if trials is None:
         return np.column_stack([_counts(dataset, target), _counts(dataset, str(failures))])
     total, values = _counts(dataset, trials), _numbers(dataset, target)
@@ -33,7 +36,15 @@ def successes_and_failures(
     return np.column_stack([successes, total - successes])
 
 
+def out_of(cell: object) -> tuple[float, float]:
+    """The two numbers of a cell such as 3/7 or 3 of 7, and NaN for any other."""
+    found = _OUT_OF.fullmatch(str(cell))
+    return (float(found[1]), float(found[2])) if found else (np.nan, np.nan)
+
+
 def share_unit(dataset: Dataset, target: str, trials: str) -> int | None:
+    if trials == target:
+        return None
     values = _numbers(dataset, target)
     # Cells such as 45% were read as fractions.
     if target in dataset.formats and dataset.formats[target].unit == "%":
@@ -64,6 +75,14 @@ def chance_of_share(shares: Floats, trials: Floats, whole: int) -> float:
     inner = (shares > 0) & (shares < whole) & (trials > 0)
     pairs = np.unique(np.column_stack([shares, trials])[inner], axis=0)
     return float(np.minimum(2 * _last_digit(shares) * pairs[:, 1] / whole, 1).prod())
+
+
+def _own_trials(dataset: Dataset, target: str) -> Floats:
+    levels = dataset.levels(target)
+    successes, total = np.array([*map(out_of, levels.categories), out_of(None)])[levels.codes].T
+    _refuse(dataset, target, np.isnan(total) & (levels.codes >= 0), "must be written as 3/7")
+    _refuse(dataset, target, successes > total, "cannot have more successes than trials")
+    return np.column_stack([successes, total - successes])
 
 
 def _last_digit(values: Floats) -> float:

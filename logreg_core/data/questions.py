@@ -22,12 +22,13 @@ def target_notices(dataset: Dataset, roles: Roles, rows: Rows) -> Iterator[Notic
     """Naming a baseline class says that the values are plain classes, and ends the questions."""
     outcome, name = roles.outcome, quoted([roles.target])
     if isinstance(outcome, Grouped):
-        relation = "out of" if outcome.trials else "against"
+        keyword = "trials" if outcome.trials else "failures"
+        reading = _reading(roles.target, keyword, getattr(outcome, keyword))
         message = (
-            f"{name} is read as grouped counts, {relation} {quoted(outcome.numeric_columns[1:])}: "
+            f"{name} is read as grouped counts, {reading}: "
             f"{counted(rows.features.index.nunique(), 'row')} hold {counted(rows.total, 'case')}."
         )
-        yield Notice("grouped_counts", message, outcome.numeric_columns)
+        yield Notice("grouped_counts", message, outcome.numeric_columns or (roles.target,))
     if not isinstance(outcome, Classes) or outcome.baseline is not None:
         return
     baseline = {"references": (*roles.references, (roles.target, rows.classes[0]))}
@@ -69,21 +70,26 @@ def grouping_question(dataset: Dataset, roles: Roles) -> Notice | None:
     """Asks whether a target that is read as classes is really a count of another column."""
     if not isinstance(roles.outcome, Classes) or roles.outcome.baseline is not None:
         return None
-    found = [g for g in groupings(dataset, roles.target) if g.column not in roles.taken]
+    found = [g for g in groupings(dataset, roles.target) if g.column not in roles.taken[1:]]
     fixes, readings = [], []
     for grouping in found:
         grouped = grouped_by(dataset, roles, grouping.keyword, grouping.column)
         if grouped.features:
-            relation = "out of" if grouping.keyword == "trials" else "against"
-            reading = f"{relation} {quoted([grouping.column])}"
+            reading = _reading(roles.target, grouping.keyword, grouping.column)
             readings.append(reading)
             changes = {grouping.keyword: grouping.column, "features": grouped.features}
             fixes.append(Fix(f"Count it {reading}", roles=changes))
     if not fixes:
         return None
     message = f"If {quoted([roles.target])} counts cases {' or '.join(readings)}, say so."
-    columns = (roles.target, *(grouping.column for grouping in found))
+    columns = tuple(dict.fromkeys([roles.target, *(grouping.column for grouping in found)]))
     return Notice("grouped_counts", message, columns, tuple(fixes))
+
+
+def _reading(target: str, keyword: str, column: str) -> str:
+    if column == target:
+        return "out of each cell's second number"
+    return f"{'out of' if keyword == 'trials' else 'against'} {quoted([column])}"
 
 
 def _is_evident(other: str, event: str) -> bool:

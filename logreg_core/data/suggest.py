@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from logreg_core.data.clues.counts import groupings, names_successes
+from logreg_core.data.clues.counts import SHORT, groupings, names_successes
 from logreg_core.data.clues.events import affirmation, likely_event
 from logreg_core.data.clues.words import GLANCE, count_values, is_whole, vocabulary, words
 from logreg_core.data.dataset import Dataset, level_name
@@ -61,7 +61,9 @@ def suggest_target(dataset: Dataset) -> str:
     promise, rows = promises[best], len(dataset.table)
     is_last_pair = promise.place == 2 and promise.is_pair
     is_settled = (promise.named_pair and rows > 4) or (is_last_pair and rows > 100)
-    return best if is_settled else _counted_target(dataset) or best
+    if is_settled:
+        return best
+    return _counted_target(dataset) or (best if promise.name else _response(dataset, best))
 
 
 def suggest_roles(dataset: Dataset, target: str | None = None, **chosen: Any) -> Roles:
@@ -69,12 +71,7 @@ def suggest_roles(dataset: Dataset, target: str | None = None, **chosen: Any) ->
     target = suggest_target(dataset) if target is None else target
     given = {keyword: value for keyword, value in chosen.items() if value is not None}
     roles = _grouped_if_plain(dataset, Roles(**{"target": target, "features": ()} | given))
-    if roles.features:
-        return roles
-    free = [name for name in dataset.table.columns if name not in roles.taken]
-    unfit = unfit_columns(dataset, roles, free)
-    # A column that was declared categorical is wanted, whatever it looks like.
-    return roles.but(features=[n for n in free if n not in unfit or n in roles.categorical])
+    return _with_features(dataset, roles)
 
 
 def with_target(dataset: Dataset, roles: Roles, target: str) -> Roles:
@@ -94,7 +91,19 @@ def grouped_by(dataset: Dataset, roles: Roles, keyword: str, column: str) -> Rol
     """With a column as the "trials" or "failures", and no feature that restates the counts."""
     grouped = roles.giving(column, "ignored").but(**{keyword: column})
     restating = recounts(dataset, grouped, grouped.features)
-    return grouped.but(features=[name for name in grouped.features if name not in restating])
+    features = [name for name in grouped.features if name not in restating]
+    # Doses of 1, 2, 3 were taken for row numbers while the trials seemed to be a feature.
+    return _with_features(dataset, grouped.but(features=features))
+
+
+def _with_features(dataset: Dataset, roles: Roles) -> Roles:
+    """With the default ones, if it has none."""
+    if roles.features:
+        return roles
+    free = [name for name in dataset.table.columns if name not in roles.taken]
+    unfit = unfit_columns(dataset, roles, free)
+    # A column that was declared categorical is wanted, whatever it looks like.
+    return roles.but(features=[n for n in free if n not in unfit or n in roles.categorical])
 
 
 def _grouped_if_plain(dataset: Dataset, roles: Roles) -> Roles:
@@ -103,7 +112,8 @@ def _grouped_if_plain(dataset: Dataset, roles: Roles) -> Roles:
     for grouping in groupings(dataset, roles.target):
         # R takes a share as the target and its trials as the weights.
         as_in_r = grouping.column == roles.weights and not is_whole(dataset.table[roles.target])
-        if as_in_r or (grouping.plain and grouping.column not in (*roles.taken, *roles.features)):
+        is_free = grouping.column not in (*roles.taken[1:], *roles.features)
+        if as_in_r or (grouping.plain and is_free):
             return roles.giving(grouping.column, "ignored").but(
                 **{grouping.keyword: grouping.column}
             )
@@ -123,6 +133,17 @@ def _counted_target(dataset: Dataset) -> str | None:
             if grouping.plain and is_event and is_placed:
                 counted[name] = names_successes(name), is_whole(dataset.table[name])
     return max(reversed(counted), key=counted.__getitem__, default=None)
+
+
+def _response(dataset: Dataset, best: str) -> str:
+    """In a short table, a count that responds to a dose comes before its trials or a factor."""
+    names = [str(name) for name in dataset.table.columns]
+    if len(dataset.table) <= SHORT:
+        for name in names[:-3:-1]:
+            for grouping in groupings(dataset, name)[:1]:
+                if grouping.responds and (best != names[-1] or best == grouping.column):
+                    return name
+    return best
 
 
 def _promise(column: pd.Series, answers: dict[str, float]) -> _Promise:

@@ -180,7 +180,10 @@ class Cut(Kind):
 
 
 class Grouped(Kind):
-    """Each row is several cases: a count or share of some trials, or successes beside failures."""
+    """Each row is several cases: a count or share of some trials, or successes beside failures.
+
+    A column of cells such as 3/7 is its own trials.
+    """
 
     kind: Literal["grouped"] = "grouped"
     trials: str | None = None
@@ -188,6 +191,8 @@ class Grouped(Kind):
 
     @property
     def numeric_columns(self) -> tuple[str, ...]:
+        if self.trials == self.column:
+            return ()
         return tuple(filter(None, [self.column, self.trials, self.failures]))
 
     def labels(self, dataset: Dataset, weights: Floats | None = None) -> Labels:

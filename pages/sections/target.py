@@ -37,7 +37,7 @@ def target_controls(dataset: Dataset, roles: Roles, rows: Rows | None) -> None:
         "Target", dataset.table.columns, width=180, help="The column to predict."
     )
     labels = list(session.cache()(profile, dataset, roles.target, roles.target).levels)
-    if len(labels) > 2 or roles.order or roles.outcome.numeric_columns:
+    if len(labels) > 2 or roles.order or isinstance(roles.outcome, Cut | Grouped):
         _kind_controls(dataset, roles, rows, labels)
     elif len(labels) == 2:
         _positive_control(labels, rows.classes[1] if rows else next(iter(roles.positive), None))
@@ -75,7 +75,7 @@ def _kind_controls(dataset: Dataset, roles: Roles, rows: Rows | None, labels: li
         "against the rest": has_classes,
         "ordered": has_classes,
         "cut": bool(cut_at_median(column)),
-        "grouped": is_numeric and column.min() >= 0,
+        "grouped": column.min() >= 0 if is_numeric else bool(groupings(dataset, roles.target)),
     }
 
     def switch(roles: Roles, new: str) -> Roles:
@@ -105,7 +105,7 @@ def _kind_controls(dataset: Dataset, roles: Roles, rows: Rows | None, labels: li
             width=160,
             help="Rows at or above this value are the positive class.",
         )
-    elif kind == "grouped":
+    elif kind == "grouped" and is_numeric:
         _trials_control(dataset, roles)
     elif kind in ("against the rest", "ordered"):
         keyword = "order" if kind == "ordered" else "positive"

@@ -30,6 +30,10 @@ FORMS = {
         {"target": "pct cured", "trials": "N"},
     ),
     "yes and no": ({"ja": EVENTS, "nein": TRIALS - EVENTS}, {"target": "ja", "failures": "nein"}),
+    "one cell": (
+        {"dood": [f"{k}/{n}" for k, n in zip(EVENTS, TRIALS, strict=True)]},
+        {"target": "dood", "trials": "dood"},
+    ),
     "everything": (
         {"alive": TRIALS - EVENTS, "dead": EVENTS, "total": TRIALS, "share": EVENTS / TRIALS},
         {"target": "dead", "failures": "alive"},
@@ -108,6 +112,62 @@ def test_a_few_successes_beside_failures_of_any_name_are_asked_about():
     dataset = dataset_of(boys=boys, girls=size - boys)
     (notice,) = select_rows(dataset, suggest_roles(dataset, "boys"))[1]
     assert notice.fixes[0].roles["failures"] == "girls"
+
+
+def offered(dataset):
+    """The suggested roles, and the fixes of the question or the refusal that they meet."""
+    roles = suggest_roles(dataset)
+    try:
+        return roles, [fix for notice in select_rows(dataset, roles)[1] for fix in notice.fixes]
+    except InputError as error:
+        return roles, error.fixes
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"c1": [10, 20, 30, 40], "c2": [4, 5, 6, 7], "c3": [0, 0, 4, 7]},
+        {"c1": [0.5, 1, 2, 4, 8, 16], "c2": [6, 5, 6, 5, 6, 5], "c3": [0, 0, 2, 2, 5, 5]},
+        {"c1": [1, 2, 3, 4, 5, 6], "c3": [1, 4, 9, 13, 18, 19], "c2": [20, 20, 21, 21, 20, 20]},
+        {"c1": range(1, 13), "c2": 5, "c3": [0, 1, 0, 1, 1, 2, 4, 4, 5, 5, 3, 5]},
+        {"c0": [*"MMMMFFFF"], "c1": [1, 2, 4, 8] * 2, "c2": 20, "c3": [1, 4, 9, 19, 0, 2, 10, 16]},
+    ],
+)
+def test_a_few_rows_of_counts_under_any_names_are_asked_about(columns):
+    dataset = Dataset.from_frame(pd.DataFrame(columns))
+    roles, fixes = offered(dataset)
+    roles = roles.but(**fixes[0].roles)
+    assert (roles.target, roles.outcome.trials) == ("c3", "c2")
+    assert set(roles.features) == columns.keys() - {"c2", "c3"}
+    assert select_rows(dataset, roles)[0].class_counts[1] == sum(columns["c3"])
+
+
+def test_a_few_rows_of_classes_that_follow_a_column_raise_no_question():
+    columns = {"c1": [1.2, 2.1, 2.9, 4.4, 5.3, 6.1], "c2": [31, 45, 28, 52, 39, 44]}
+    dataset = Dataset.from_frame(pd.DataFrame(columns | {"c3": [0, 0, 1, 1, 2, 2]}))
+    assert offered(dataset) == (Roles(target="c3", features=["c1", "c2"]), [])
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "asks"),
+    [
+        ("y", ["1/5", "3/5", "5/5"], True),
+        ("apoe", ["2/3", "3/3", "3/4", "4/4"], True),
+        ("call", ["0/0", "0/1", "1/1"], False),
+        ("pressure", ["120/80", "140/90", "160/100"], False),
+    ],
+)
+def test_a_few_labels_with_a_slash_stay_classes(name, cells, asks):
+    roles, fixes = offered(dataset_of(**{name: np.resize(cells, len(DOSE))}))
+    assert roles.outcome.kind == "classes"
+    assert any(fix.roles.get("trials") == name for fix in fixes) == asks
+
+
+@pytest.mark.parametrize(("cell", "fault"), [("9/7", "more successes"), ("lost", "written as")])
+def test_a_mistyped_cell_of_counts_is_pointed_out(cell, fault):
+    dataset = dataset_of(dood=[*FORMS["one cell"][0]["dood"][:-1], cell])
+    with pytest.raises(InputError, match=f"{fault}.*{cell} in row 24"):
+        select_rows(dataset, suggest_roles(dataset))
 
 
 def test_another_file_gives_its_cases():

@@ -1,6 +1,6 @@
 """Recognizing grouped counts: a target that is a count or a share of another column's trials."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from logreg_core.data.clues.events import are_opposites
 from logreg_core.data.clues.words import GLANCE, count_values, is_whole, vocabulary, words
 from logreg_core.data.dataset import Dataset
-from logreg_core.data.grouped import Floats, chance_of_share, misfits, unit_of_share
+from logreg_core.data.grouped import Floats, chance_of_share, misfits, out_of, unit_of_share
 
 _TRIALS = vocabulary(
     """n ntotal ntrials total totals tot trials trial tested exposed attempts attempted examined
@@ -28,6 +28,7 @@ _SUCCESSES = vocabulary(
 )
 _RATES = vocabulary("share proportion rate mortality prevalence coverage anteil taux tasa")
 _CLASSES = vocabulary("class grade rating score stage level category quality rank type severity")
+_MARKS = _CLASSES | vocabulary("stars mark marks acuity vision genotype date day")
 MEASUREMENTS = vocabulary(
     """age year years month week day days hour hours time dose temp temperature x t weight height
     revenue salary sales balance cost value
@@ -35,7 +36,7 @@ MEASUREMENTS = vocabulary(
     rownames pressure distance duration conc concentration alter edad dosis"""
 )
 MOST_OFFERED = 2
-NARROW = 5
+NARROW, SHORT = 5, 30
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,16 @@ class Grouping:
     column: str
     # Whether the table plainly has this form, as opposed to only allowing it.
     plain: bool
+    # Whether the share rises or falls with another column, as in a trial of doses.
+    responds: bool = False
 
 
 def groupings(dataset: Dataset, target: str) -> list[Grouping]:
     """The columns that may be the target's trials or failures, the likeliest first."""
     column = dataset.column(target)
-    if column.dtype.kind != "f" or count_values(column, 2) < (3 if len(column) > 4 else 2):
+    if column.dtype.kind != "f":
+        return _as_own_trials(target, column.iloc[:GLANCE].dropna())
+    if count_values(column, 2) < (3 if len(column) > 4 else 2):
         return []
     if column.min() < 0 or column.isin([0, 1]).all():
         return []
@@ -69,10 +74,12 @@ def groupings(dataset: Dataset, target: str) -> list[Grouping]:
     found = _as_share(target, values, others)
     if is_whole(column) and not found:
         found = _as_count(target, values, others, table.shape[1])
+        if len(table) <= SHORT and table.shape[1] <= NARROW:
+            found = _with_short_trials(found, table, target, others)
     found.sort(key=lambda grouping: not grouping.plain)
     # Two plain trials columns that disagree leave a question after all.
     if sum(grouping.plain and grouping.keyword == "trials" for grouping in found) > 1:
-        found = [Grouping(g.keyword, g.column, g.keyword == "failures" and g.plain) for g in found]
+        found = [replace(g, plain=g.keyword == "failures" and g.plain) for g in found]
     return found[:MOST_OFFERED]
 
 
@@ -117,6 +124,52 @@ def _as_count(target: str, values: Floats, others: dict[str, Floats], width: int
     # Many columns of a wide table are larger than a small target, and that says nothing.
     like_counts = is_named or (len(np.unique(values)) > 4 and not like_classes)
     return found or (possible if len(possible) <= MOST_OFFERED and like_counts else [])
+
+
+def _with_short_trials(
+    found: list[Grouping], table: pd.DataFrame, target: str, others: dict[str, Floats]
+) -> list[Grouping]:
+    """A few rows prove little, but can show a response, or that the values cannot be classes."""
+    if any(grouping.plain for grouping in found):
+        return found
+    values = table[target].to_numpy()
+    are_lone = np.mean(~table[target].duplicated(keep=False)) >= 0.2
+    bounds = [
+        name
+        for name, other in others.items()
+        if (values <= other).all() and MEASUREMENTS.isdisjoint(words(name)) and other.min() > 0
+    ]
+    trials = []
+    # The column that the counts fill best is the likeliest.
+    for name in sorted(bounds, key=lambda name: others[name].sum()):
+        shares = values / others[name]
+        rest = table.drop(columns=[target, name]).select_dtypes("number")
+        responds = _responds(shares, rest) and _CLASSES.isdisjoint(words(target))
+        if responds or (are_lone and _fills(values, others[name])):
+            trials.append(Grouping("trials", name, False, responds))
+    trials.sort(key=lambda grouping: not grouping.responds)
+    return trials + [g for g in found if g.column not in {own.column for own in trials}]
+
+
+def _responds(shares: Floats, doses: pd.DataFrame) -> bool:
+    ranks = pd.Series(shares).rank().to_numpy()
+    trends = (abs(_correlation(ranks, dose.to_numpy())) for _, dose in doses.rank().items())
+    return bool(np.ptp(shares) > 0.5) and any(trend > 0.8 for trend in trends)
+
+
+def _as_own_trials(target: str, cells: pd.Series) -> list[Grouping]:
+    """Cells such as 3/7. Marks out of 5, genotypes and eyesight are written so too."""
+    if all(np.isnan(out_of(cell)[0]) for cell in cells.array[:3]):
+        return []
+    pairs = np.array([out_of(cell) for cell in cells])
+    # A mistyped cell should be pointed out, and not turn the counts into classes.
+    fitting = pairs[:, 0] <= pairs[:, 1]
+    different = np.unique(pairs[fitting], axis=0)
+    if (~fitting).sum() > max(1, 0.1 * len(cells)) or len(different) < 2 or different.max() < 2:
+        return []
+    is_varied = len(different) > min(10, len(cells) / 2) and np.ptp(different[:, 0]) > 0
+    is_plain = names_successes(target) or (is_varied and _MARKS.isdisjoint(words(target)))
+    return [Grouping("trials", target, bool(is_plain))]
 
 
 def _as_share(target: str, values: Floats, others: dict[str, Floats]) -> list[Grouping]:

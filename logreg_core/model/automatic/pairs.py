@@ -9,6 +9,7 @@ from logreg_core.maths.objective import Objective
 from logreg_core.model.automatic.evidence import free_share, row_derivatives
 from logreg_core.model.automatic.groups import Group, Values
 from logreg_core.model.automatic.priors import PAIR_PARTS, Offer
+from logreg_core.progress import pulse
 
 MOST_PAIRS = 30
 # A pair is shown as a finding, so the odds against it are never taken as less than this.
@@ -61,6 +62,7 @@ class PairScreen:
         share = free_share(second)
         curvatures = second.by_products.diagonal().T / share
         for residuals, curvature in zip(first.by_products.T, curvatures, strict=True):
+            pulse()
             scores = (values * residuals.astype(values.dtype)) @ values.T
             rooted = squares * np.sqrt(curvature).astype(values.dtype)
             narrowing = 1 + priors * (rooted @ rooted.T)
