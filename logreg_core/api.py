@@ -78,8 +78,9 @@ def fit(data: pd.DataFrame | Dataset | str | Path, target: object, **options: An
     `shapes={"age": "spline"}`, `interactions=[("plan", "age")]`, `auto=True`, `penalty="none"`,
     `strength="auto"`, `test_size=0`, and so on.
     """
-    study = fitted(data, target, options)
-    if idle := idle_keywords(study, _tidied(options)):
+    given = tidied(options)
+    study = fitted(data, target, given)
+    if idle := idle_keywords(study, given):
         warnings.warn(f"No effect with the other options: {quoted(idle)}.", stacklevel=2)
     return study
 
@@ -93,19 +94,19 @@ def idle_keywords(study: Study, given: Iterable[str]) -> list[str]:
     return [name for name in given if name in idle]
 
 
-def fitted(data: object, target: object, options: Mapping[str, Any]) -> NotebookStudy:
-    given = _tidied(options)
+def fitted(data: object, target: object, given: Mapping[str, Any]) -> NotebookStudy:
+    """As `fit`, from options that are `tidied`, and without its warning."""
     tune = given.get("strength") == "auto"
     watched = given.get("optimizer", "exact") != "exact"
     unset = ["strength"] * tune + ["optimizer"] * (not watched)
-    spec = Spec().but(**_among(given, [name for name in Spec.model_fields if name not in unset]))
+    spec = Spec().but(**_subset(given, [name for name in Spec.model_fields if name not in unset]))
     if tune and "strength" not in spec.fields_in_use(watched):
         cause = "the automatic model" if spec.auto else f"the penalty {spec.penalty}"
         raise InputError(f"A strength of auto has nothing to tune with {cause}.")
 
     with _keywords_noted():
-        dataset = _dataset(data, _among(given, READING))
-        roles = suggest_roles(dataset, level_name(target), **_among(given, Roles.KEYWORDS))
+        dataset = _dataset(data, _subset(given, READING))
+        roles = suggest_roles(dataset, level_name(target), **_subset(given, Roles.KEYWORDS))
         study = NotebookStudy(dataset, roles, spec, watched, given.get("threshold", 0.5))
         _check_columns(study)
         study = study.tuned() if tune else study
@@ -133,7 +134,7 @@ def amounts(per: Mapping[Any, Any]) -> tuple[tuple[str, float], ...]:
         raise InputError(f"Each “per” amount must be a number, and these are {listed}.") from error
 
 
-def _tidied(options: Mapping[str, Any]) -> dict[str, Any]:
+def tidied(options: Mapping[str, Any]) -> dict[str, Any]:
     """Names and labels as text, as a frame's may be numbers, and one name as a list of one."""
     given = {PLURALS.get(name, name): value for name, value in options.items() if value is not None}
     known = [*Spec.model_fields, *Roles.KEYWORDS, *READING, "threshold"]
@@ -162,7 +163,7 @@ def _texts(value: Any) -> list[str]:
     return [level_name(item) for item in (value if pd.api.types.is_list_like(value) else [value])]
 
 
-def _among(given: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
+def _subset(given: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
     return {name: given[name] for name in names if name in given}
 
 

@@ -203,7 +203,8 @@ class Study:
 
     @property
     def audit(self) -> tuple[Notice, ...]:
-        terms = self.problem.objective.terms
+        # The automatic model shrinks its terms to what the rows can bear, however many they are.
+        terms = 0 if self.spec.auto else self.problem.objective.terms
         found = self.cache(audit, self.train, self.test, terms, self.dataset, self.roles)
         is_handled = self.spec.balanced or self.decision != 0.5
         return tuple(n for n in found if not (is_handled and n.kind == "imbalance"))

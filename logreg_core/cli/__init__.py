@@ -122,7 +122,7 @@ def fit(
     for name in chosen.keys() & {"references", "shapes", "gaps", "pool", "per"}:
         chosen[name] = dict(_pair(text, dataset) for text in chosen[name])
     per = api.amounts(chosen.pop("per", {}))
-    study = api.fitted(dataset, chosen.pop("target"), chosen)
+    study = api.fitted(dataset, chosen.pop("target"), api.tidied(chosen))
     result = json.dumps(fit_as_json(study), indent=1) if as_json else str(summarize(study, _note))
     contents = {save: study.model.to_json()} if save else {}
     if table:

@@ -8,6 +8,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
+import logreg_core
 from logreg_core import Model, Spec, fit
 from logreg_core.model.terms.columns import MAX_LEVELS
 from logreg_core.notices import InputError
@@ -250,3 +251,11 @@ def test_too_many_products_of_levels_are_refused_with_a_way_back():
     with pytest.raises(InputError, match="limit is 5,000") as refusal:
         _ = study.problem
     assert study.fixed(refusal.value.fixes[0]).fit.converged
+
+
+@pytest.mark.parametrize("auto", [False, True])
+def test_too_many_rows_of_many_classes_are_refused(auto, monkeypatch):
+    monkeypatch.setattr("logreg_core.model.terms.limits.MAX_PROBABILITIES", 100)
+    table = pd.DataFrame({"x": np.sin(np.arange(90)), "y": np.arange(90) % 3})
+    with pytest.raises(InputError, match="63 training rows of 3 classes"):
+        logreg_core.fit(table, "y", auto=auto)

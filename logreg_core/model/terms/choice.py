@@ -17,7 +17,7 @@ from logreg_core.model.terms.basis import Basis
 from logreg_core.model.terms.columns import CategoricalColumn, Column, NumericColumn
 from logreg_core.model.terms.feature_map import FeatureMap, multiplied
 from logreg_core.model.terms.indicators import Bins, Gap, Indicators, Levels
-from logreg_core.model.terms.limits import check_size
+from logreg_core.model.terms.limits import check_length, check_size
 from logreg_core.model.terms.numeric import Linear, Log, Power, Spline
 from logreg_core.model.terms.scaling import UNSCALED, Scaling, quantiles
 from logreg_core.model.terms.term import Term
@@ -31,6 +31,7 @@ FALSE_GAP_RATE = 0.01
 def fit_columns(
     rows: Rows, references: Mapping[str, str], settings: TermSettings
 ) -> tuple[Column, ...]:
+    check_length(rows)
     counts, fewest = case_weights(rows), dict(settings.pool)
     dates = {name for name, format in rows.formats.items() if format.date_order}
 

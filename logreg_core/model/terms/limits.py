@@ -14,6 +14,16 @@ from logreg_core.notices import Fix, InputError, counted
 
 MAX_WEIGHTS = 5000
 MAX_CELLS = 200_000_000
+# A fit holds several numbers for each row and class.
+MAX_PROBABILITIES = 100_000_000
+
+
+def check_length(rows: Rows) -> None:
+    if len(rows) * len(rows.classes) > MAX_PROBABILITIES and len(rows.classes) > 2:
+        raise InputError(
+            f"There are {len(rows):,} training rows of {len(rows.classes)} classes, and the limit "
+            f"is {MAX_PROBABILITIES:,} rows times classes: use fewer rows or classes."
+        )
 
 
 def check_size(rows: Rows, bases: Mapping[str, Basis], gaps: int, settings: TermSettings) -> None:
