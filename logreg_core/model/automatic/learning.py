@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from logreg_core.model.families import FAMILIES
 from logreg_core.model.terms import Basis, Column, Contrasts, Curves, Factor, FeatureMap, Term
 from logreg_core.model.terms.limits import MAX_WEIGHTS
 from logreg_core.notices import Notice
-from logreg_core.progress import stage
+from logreg_core.progress import pulse, stage, tracked
 
 # With one weight vector. A step's work grows with the vectors, and with the cube of the terms.
 MOST_TERMS = 1000
@@ -43,7 +44,7 @@ def learn(rows: Rows, columns: tuple[Column, ...]) -> Learned:
     used, notices = screen(columns, some, weights, most=min(MOST_TERMS, 2 * most_terms // 3))
     offers = [
         offer(column, some.features[column.name], weights, used[column.name])
-        for column in columns
+        for column in tracked("Placing the knots", columns)
         if column.name in used
     ]
     offers = [own for own in offers if own.factors]
@@ -78,11 +79,10 @@ def _design_effect(cases: Cases, offers: Sequence[Offer], groups: Ints) -> float
     residuals = objective.residuals(solve(objective, precise=False).params)
     values -= objective.shares @ values
     apart = cases.weights @ ((values**2).sum(axis=1) * (residuals**2).sum(axis=1))
-    together = sum(
-        np.square(np.bincount(groups, cases.weights * own * residual)).sum()
-        for own in values.T
-        for residual in residuals.T
-    )
+    together = 0.0
+    for own, residual in product(values.T, residuals.T):
+        pulse()
+        together += np.square(np.bincount(groups, cases.weights * own * residual)).sum()
     return max(1.0, float(together / apart))
 
 

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from logreg_core.maths.arrays import Floats
+from logreg_core.maths.arrays import Floats, chunks
 from logreg_core.maths.objective import Objective
 from logreg_core.model.automatic.evidence import free_share, row_derivatives
 from logreg_core.model.automatic.groups import Group, Values
 from logreg_core.model.automatic.priors import PAIR_PARTS, Offer
-from logreg_core.progress import pulse
 
 MOST_PAIRS = 30
 # A pair is shown as a finding, so the odds against it are never taken as less than this.
@@ -31,7 +30,7 @@ class PairScreen:
                 factors.append((offer.factors[function],))
                 owners.append(column)
                 profiles.append(profile[function])
-        self._values = values.of(factors)
+        self._values = np.ascontiguousarray(values.of(factors).T)  # (rows, functions)
         self._profiles = np.outer(profiles, profiles)
         self._owned = np.equal.outer(np.arange(len(offers)), owners).astype(float)
         flexible = self._owned.any(axis=1)
@@ -55,17 +54,14 @@ class PairScreen:
         Each product of two functions is judged as if it were the only term added, from its score
         and its information. That is rough, and only decides which pairs get a real fit.
         """
-        values, squares = self._values, self._values**2
         priors = VARIANCES[:, None, None] * self._profiles
         gains = np.zeros_like(priors)
         first, second = row_derivatives(objective, params)
         share = free_share(second)
         curvatures = second.by_products.diagonal().T / share
         for residuals, curvature in zip(first.by_products.T, curvatures, strict=True):
-            pulse()
-            scores = (values * residuals.astype(values.dtype)) @ values.T
-            rooted = squares * np.sqrt(curvature).astype(values.dtype)
-            narrowing = 1 + priors * (rooted @ rooted.T)
+            scores, informations = self._sums(residuals, curvature)
+            narrowing = 1 + priors * informations
             gains += (scores**2 * priors / narrowing - share * np.log(narrowing)) / 2
         gains = self._owned @ gains @ self._owned.T
         promise = gains.max(axis=0) + self.head_starts
@@ -74,3 +70,19 @@ class PairScreen:
         for pair in best:
             self._open[pair] = False
         return {(j, k): VARIANCES[gains[:, j, k].argmax()] / len(PAIR_PARTS) for j, k in best}
+
+    def _sums(self, residuals: Floats, curvatures: Floats) -> tuple[Floats, Floats]:
+        """The score and the information of every product of two functions."""
+        functions, precision = self._values.shape[1], self._values.dtype
+        scores, informations = np.zeros((2, functions, functions))
+        # A matrix times itself takes half the work, so the rows are taken by their sign.
+        for sign, own in ((1, residuals >= 0), (-1, residuals < 0)):
+            positions = np.flatnonzero(own)
+            for some in chunks(len(positions), functions, least=2048):
+                rows = positions[some]
+                values = self._values[rows]
+                rooted = values * np.sqrt(np.abs(residuals[rows, None])).astype(precision)
+                scores += sign * (rooted.T @ rooted)
+                rooted = values**2 * np.sqrt(curvatures[rows, None]).astype(precision)
+                informations += rooted.T @ rooted
+        return scores, informations
