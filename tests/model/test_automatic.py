@@ -6,6 +6,7 @@ import pytest
 from scipy.special import expit
 from scipy.stats import multivariate_normal
 
+import logreg_core
 from logreg_core.data.roles import Roles
 from logreg_core.data.rows import Rows
 from logreg_core.maths.objective import Binary, Objective, Ordinal, Penalty, hessian
@@ -160,6 +161,13 @@ def test_any_column_gives_a_fit(column):
     fit = fitted(rows)
     assert fit.converged
     assert fit.mean_loss(rows) < np.log(2) + 1e-9
+
+
+def test_it_is_not_told_to_use_fewer_terms():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 10))).assign(y=[0, 1] * 20)
+    plain = logreg_core.fit(table, "y")
+    assert [notice.kind for notice in plain.audit] == ["few_events"]
+    assert not plain.but(auto=True).audit
 
 
 def test_the_saved_model_predicts_the_same():

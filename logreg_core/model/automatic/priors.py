@@ -129,11 +129,11 @@ def _curves(column: NumericColumn, values: Floats, shares: Floats, flexible: boo
         step = {Part.LEVELS: 2 * shares.prod(keepdims=True)} | dict.fromkeys(PAIR_PARTS, np.ones(1))
         return _whole(Curves(column, tuple(values.tolist()), heights), step)
     knots, ranks = _knots(values, shares, KNOTS if flexible else 2)
-    if not flexible:
-        knots = knots.clip(center - reach, center + reach)
+    within_reach = knots.clip(center - reach, center + reach)
+    knots = knots if flexible else within_reach
     means, covariance = _ramp_moments(values, shares, knots)
     at_knots = np.tri(len(knots), len(knots) - 1, -1) - means
-    rises = np.diff(knots.clip(center - reach, center + reach)) / reach
+    rises = np.diff(within_reach) / reach
     line = at_knots @ rises / np.sqrt(rises @ covariance @ rises)
     if not flexible:
         straight = Curves(column, tuple(knots.tolist()), _heights(line[:, None]))
