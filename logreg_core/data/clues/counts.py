@@ -152,7 +152,7 @@ def _with_short_trials(
 
 
 def _responds(shares: Floats, doses: pd.DataFrame) -> bool:
-    ranks = pd.Series(shares).rank().to_numpy(np.float64)
+    ranks = np.asarray(pd.Series(shares).rank(), np.float64)
     trends = (abs(_correlation(ranks, dose.to_numpy())) for _, dose in doses.rank().items())
     return bool(np.ptp(shares) > 0.5) and any(trend > 0.8 for trend in trends)
 
