@@ -22,6 +22,7 @@ from pages.sections.view import (
     watched_study,
 )
 from pages.shell import session
+from pages.shell.layout import EndOfPageError
 from pages.widgets.animation import animation_button
 from pages.widgets.controls import THRESHOLDS, threshold_slider
 from pages.widgets.notices import show_notice, show_notices
@@ -35,7 +36,7 @@ if canvas:
     if drawing.has_too_few_points():
         play(Scene([canvas_panel(whole.dataset.table, canvas)]), "player", 480, drawing.draw_at)
         st.info("Training starts once there are two classes, and two points of each class.")
-        st.stop()
+        raise EndOfPageError
 
 study, quick = watched_study(whole, "Train"), watchable(whole)
 view = chosen_view(study, canvas)

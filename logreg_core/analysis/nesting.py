@@ -8,6 +8,7 @@ from logreg_core.model.training import Fit
 
 # The effective number of parameters takes an inverse of this size at most.
 MOST_PARAMETERS = 3000
+RIDGE = 1e-12
 
 
 def tests_apply(fit: Fit) -> bool:
@@ -50,10 +51,12 @@ def is_within(inner: Design, outer: Design) -> bool:
     means = outer.transposed_times(np.full((rows, 1), 1 / rows))
     spreads = _spreads(outer)
     correlations = (outer.gram(np.full(rows, 1 / rows)) - means * means.T) / (spreads * spreads.T)
-    inverse = np.linalg.pinv(correlations, rtol=1e-13, hermitian=True) / (spreads * spreads.T)
+    # The ridge stands in for a pseudo-inverse, which takes far longer.
+    solve = Cholesky(correlations + RIDGE * np.eye(len(correlations))).solve
     missed = wanted
-    for _ in range(3):  # the later rounds take up the rounding of the first
-        missed = missed - _centered(outer.times(inverse @ outer.transposed_times(missed / rows)))
+    for _ in range(8):  # the later rounds take up the ridge and the rounding of the first
+        weights = solve(outer.transposed_times(missed / rows) / spreads) / spreads
+        missed = missed - _centered(outer.times(weights))
     return bool(np.linalg.norm(missed) <= 1e-6 * np.linalg.norm(wanted))
 
 

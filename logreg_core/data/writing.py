@@ -13,6 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from logreg_core.progress import tracked
+
+ROWS_AT_ONCE = 2**16
 _FORMULA = r"^[\t\r]*[-=+@]"
 # Also as people write them: -1.234,5 or -$3 or +5%.
 _NUMBER = r"^[-+][$€£¥]?[.,]?\d[\d.,' ]*(?:[eE][-+]?\d+)? ?[%$€£¥]?\s*$"
@@ -55,7 +58,10 @@ def write_csv(
     options = pyarrow.csv.WriteOptions(
         delimiter=separator, quoting_style=body, quoting_header=header
     )
-    pyarrow.csv.write_csv(pa.table(columns, names=names.to_pylist()), sink, options)
+    table = pa.table(columns, names=names.to_pylist())
+    with pyarrow.csv.CSVWriter(sink, table.schema, write_options=options) as writer:
+        for batch in tracked("Writing", table.to_batches(ROWS_AT_ONCE)):
+            writer.write_batch(batch)
 
 
 def csv_bytes(table: pa.Table | pd.DataFrame) -> bytes:

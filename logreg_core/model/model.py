@@ -19,6 +19,7 @@ from logreg_core.model.families import FAMILIES, Family
 from logreg_core.model.spec import Spec
 from logreg_core.model.terms import FeatureMap, storage
 from logreg_core.notices import InputError, quoted
+from logreg_core.progress import pulse
 
 # Prediction goes in blocks of about this many cells, so that its memory stays level.
 BLOCK_CELLS = 2_000_000
@@ -80,6 +81,7 @@ class Model:
         block = BLOCK_CELLS // (self.features.written_terms + len(self.features.columns) + 1)
         result = np.empty((len(features), len(self.classes)))
         for start in range(0, len(features), block):
+            pulse()
             scores = self.features.transform(features.iloc[start : start + block]).times(weights)
             result[start : start + block] = self.likelihood.probabilities(scores, intercepts)
         return result

@@ -1,6 +1,7 @@
 """What surrounds every page: layout, the sidebar, progress, and errors as sentences."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
@@ -52,6 +53,10 @@ html { font-size: 19px !important; }
 """
 
 
+class EndOfPageError(Exception):
+    """In place of `st.stop`, after which the page would look as if its visitor had stopped it."""
+
+
 def show(page: StreamlitPage, lessons: Sequence[StreamlitPage]) -> None:
     st.set_page_config(
         f"{page.title} · Logistic Regression Explorer",
@@ -79,7 +84,7 @@ def _show_parts(page: StreamlitPage, lessons: Sequence[StreamlitPage]) -> None:
         # Always there, so that what follows keeps its place and is not drawn anew.
         with st.container(key="messages"):
             show_notices(keeping.work().notices, "shell")
-        with st.container(), explained_errors("page"):
+        with st.container(), explained_errors("page"), suppress(EndOfPageError):
             page.run()
     keeping.work().notices.clear()
     bar.empty()

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -158,3 +159,10 @@ def test_settings_without_effect_make_no_other_model():
     idle = Spec(shapes={"count": "log", "income": "log"}, interactions=[("age", "flag")], seed=1)
     assert Contender.of("a", roles, idle) == Contender.of("b", roles, Spec(learning_rate=9))
     assert Contender.of("a", roles, idle.but(degree=2)).description == "degree 2"
+
+
+def test_trees_can_be_canceled_between_rounds(monkeypatch):
+    monkeypatch.setattr("logreg_core.analysis.trees.pulse", Mock(side_effect=KeyboardInterrupt))
+    rows = study_on(mixed_table()).train
+    with pytest.raises(KeyboardInterrupt):
+        boosted_trees(rows, rows)

@@ -12,13 +12,13 @@ from logreg_core.maths.inference.diagnostics import (
     variance_inflation,
 )
 from logreg_core.maths.inference.firth import solve_firth, with_firth_prior
-from logreg_core.maths.inference.intervals import (
-    Profile,
-)
+from logreg_core.maths.inference.intervals import Profile
 from logreg_core.maths.inference.separation import Separation, find_separation
 from logreg_core.maths.objective.likelihoods import Binary, Ordinal, Softmax
 from logreg_core.maths.objective.objective import Objective
 from logreg_core.maths.solver import Solution, solve
+from logreg_core.maths.solver.presolve import MANY_PARAMETERS
+from logreg_core.notices import InputError
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -203,3 +203,48 @@ def test_a_row_of_no_weight_does_not_prevent_separation():
     X, labels = np.arange(5.0)[:, None], [0, 0, 1, 1, 0]
     assert solve(Objective(X, labels, Binary())).converged
     assert separation_of(Objective(X, labels, Binary(), row_weights=[1, 2, 1, 1, 0])).complete
+
+
+def test_a_large_model_is_searched_for_separation_among_its_largest_weights(problem):
+    plain = problem(Softmax(12, pinned=True), rows=1500, terms=46)
+    X = plain.design.dense() / 3
+    X[:, 20] = (plain.labels == 3) * np.random.default_rng(0).uniform(-9, 1, 1500).clip(0)
+    assert plain.size > MANY_PARAMETERS
+    assert separation_of(plain.with_design(X)) == Separation(False, (20,))
+
+
+def test_clusters_that_span_several_chunks_of_rows(problem):
+    objective = problem(Binary(), rows=5000, terms=40)
+    clusters = np.random.default_rng(0).integers(60, size=5000)
+    clusters[::2] = 7
+    oracle = sm.Logit(objective.labels, with_ones(objective)).fit(
+        disp=False, cov_type="cluster", cov_kwds={"groups": clusters, "use_correction": False}
+    )
+    found = sandwich_covariance(objective, oracle.params, clusters)
+    assert found == pytest.approx(oracle.cov_params() * 60 / 59, rel=1e-6)
+
+
+def test_influence_among_many_levels_against_statsmodels():
+    rng = np.random.default_rng(0)
+    levels = np.eye(30)[np.arange(900) % 30, 1:]
+    objective = Objective(levels, rng.integers(2, size=900), Binary())
+    oracle = sm.GLM(objective.labels, with_ones(objective), sm.families.Binomial()).fit(tol=1e-14)
+    expected = oracle.get_influence().cooks_distance[0]
+    assert cooks_distances(objective, oracle.params) == pytest.approx(expected, rel=1e-6)
+
+
+@IDENTIFIED
+@pytest.mark.parametrize("rows", [40, 2000])
+def test_a_likelihood_ratio_is_that_of_a_refit(problem, likelihood, rows):
+    objective = problem(likelihood, rows=rows)
+    fit = solve(objective)
+    for terms in ([3], [0, 2], [0, 1, 2, 3]):
+        refit = solve(objective.keep(np.delete(np.arange(4), terms)))
+        found = Profile(objective, fit.params).likelihood_ratio(terms)
+        assert found == pytest.approx(2 * rows * (refit.value - fit.value), abs=1e-5)
+
+
+def test_too_large_a_check_of_proportional_odds_is_refused(problem):
+    objective = problem(Ordinal(50), rows=2000, terms=103)
+    with pytest.raises(InputError, match="103 weights at each of 49 cut points"):
+        proportional_odds_test(objective, objective.start())

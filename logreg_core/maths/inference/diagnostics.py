@@ -16,6 +16,8 @@ from logreg_core.progress import pulse, tracked
 
 # The test of proportional odds factors a square matrix with this side.
 MOST_FREED = 5000
+# With fewer cells than this that are not zero, a sparse product is the quicker.
+SPARSE_SHARE = 0.05
 
 
 def cooks_distances(objective: Objective, params: Floats) -> Floats:
@@ -23,12 +25,14 @@ def cooks_distances(objective: Objective, params: Floats) -> Floats:
 
     The move is measured by the information, per parameter; for a binary model, as R does.
     """
+    from scipy.sparse import csr_array
+
     objective, params, _ = recentered(objective, params)
     errors, counts = covariance(objective, params), objective.shares * objective.total
     likelihood, count = objective.likelihood, objective.weight_count
     weights, intercepts = objective.unpack(params)
     terms, m, q = objective.terms, likelihood.columns, len(intercepts)
-    among_weights = errors[:count, :count].reshape(terms, m * count)
+    among_weights = np.ascontiguousarray(errors[:count, :count]).reshape(terms, m * count)
     with_intercepts = errors[:count, count:].reshape(terms, m * q)
     distances = np.empty(objective.rows)
     parts = list(chunks(objective.rows, m * count // 8 + (m + q) ** 2, least=128))
@@ -37,8 +41,11 @@ def cooks_distances(objective: Objective, params: Floats) -> Floats:
         n, products = len(labels), design.times(weights)
         # The covariance of each row's products and the intercepts.
         spread = np.empty((n, m + q, m + q))
-        halfway = design.times(among_weights).reshape(n, m, terms, m)
-        spread[:, :m, :m] = np.einsum("iktl,it->ikl", halfway, design.dense())
+        cells = design.dense()
+        is_sparse = np.count_nonzero(cells) < SPARSE_SHARE * cells.size
+        stored = csr_array(cells) if is_sparse else cells
+        halfway = (stored @ among_weights).reshape(n, m, terms, m)
+        spread[:, :m, :m] = np.einsum("iktl,it->ikl", halfway, cells)
         spread[:, :m, m:] = design.times(with_intercepts).reshape(n, m, q)
         spread[:, m:, :m] = spread[:, :m, m:].mT
         spread[:, m:, m:] = errors[count:, count:]

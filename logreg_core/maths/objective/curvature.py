@@ -9,6 +9,7 @@ from logreg_core.maths.arrays import Floats, chunks
 from logreg_core.maths.objective.design import Design
 from logreg_core.maths.objective.likelihood import RowHessians
 from logreg_core.maths.objective.objective import Objective
+from logreg_core.progress import pulse
 
 # A pivot this small beside its diagonal entry is rounding error.
 SINGULAR = 1e-13
@@ -70,6 +71,7 @@ class Cholesky:
     """Solves with a symmetric matrix. A singular one gets just enough added to its diagonal."""
 
     def __init__(self, matrix: Floats) -> None:
+        pulse()
         diagonal = matrix.diagonal()
         self.factor, failed = dpotrf(matrix.T, lower=True, clean=False)
         self.singular = bool(failed or (self.factor.diagonal() ** 2 < SINGULAR * diagonal).any())
@@ -88,6 +90,7 @@ class Cholesky:
         return solved
 
     def inverse(self) -> Floats:
+        pulse()
         lower = np.tril(dpotri(self.factor, lower=True)[0]) if len(self.factor) else self.factor
         inverse: Floats = lower + np.tril(lower, -1).T
         return inverse

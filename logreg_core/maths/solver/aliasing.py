@@ -6,6 +6,7 @@ from scipy.linalg.lapack import dpotrf
 from logreg_core.maths.arrays import Floats, Ints, require_finite
 from logreg_core.maths.objective.objective import Objective
 from logreg_core.maths.solver.extremes import leveling_factors
+from logreg_core.progress import pulse
 
 # A column is aliased when less than this part of its sum of squares is its own.
 OWN_PART = 1e-11
@@ -51,12 +52,14 @@ def _by_gram_schmidt(columns: Floats) -> Ints:
 
 
 def _by_cholesky(moments: Floats) -> Ints:
-    factor = np.zeros_like(moments)
+    factor, kept = np.zeros_like(moments), list[int]()
     for j in range(len(moments)):
-        own = moments[j:, j] - factor[j:, :j] @ factor[j, :j]
+        pulse()
+        own = moments[j:, j] - factor[j:, : len(kept)] @ factor[j, : len(kept)]
         if own[0] > OWN_PART * moments[j, j]:
-            factor[j:, j] = own / np.sqrt(own[0])
-    return np.flatnonzero(factor.diagonal()[1:])
+            factor[j:, len(kept)] = own / np.sqrt(own[0])
+            kept.append(j)
+    return np.array(kept[1:], dtype=np.intp) - 1
 
 
 def _clearly_independent(moments: Floats) -> bool:
