@@ -20,6 +20,7 @@ UNNAMED = ("Working", 0.0)
 @dataclass
 class _Audience:
     listener: Listener
+    pulse_seconds: float
     latest: tuple[str, float] | None = None
     told_at: float = 0.0
     in_stage: bool = False
@@ -34,8 +35,8 @@ _AUDIENCE: ContextVar[_Audience | None] = ContextVar("audience", default=None)
 
 
 @contextmanager
-def reporting(listener: Listener) -> Iterator[None]:
-    token = _AUDIENCE.set(_Audience(listener))
+def reporting(listener: Listener, pulse_seconds: float = PULSE_SECONDS) -> Iterator[None]:
+    token = _AUDIENCE.set(_Audience(listener, pulse_seconds))
     try:
         yield
     finally:
@@ -56,7 +57,7 @@ def reporter(doing: str) -> Progress:
 def pulse() -> None:
     """Repeats the latest report now and then, so that an inner loop can be canceled too."""
     audience = _AUDIENCE.get()
-    if audience and audience.latest and monotonic() - audience.told_at > PULSE_SECONDS:
+    if audience and audience.latest and monotonic() - audience.told_at > audience.pulse_seconds:
         audience.tell(*audience.latest)
 
 

@@ -8,10 +8,9 @@ from logreg_core.progress import pulse, report, reporting, stage, tracked
 
 
 @pytest.fixture
-def heard(monkeypatch):
-    monkeypatch.setattr(progress, "PULSE_SECONDS", -1)
+def heard():
     reports = []
-    with reporting(lambda *told: reports.append(told)):
+    with reporting(lambda *told: reports.append(told), pulse_seconds=-1):
         yield reports
 
 
@@ -31,7 +30,9 @@ def test_a_stage_that_is_left_early_gives_up_its_name(heard):
     assert heard[-2:] == [progress.UNNAMED, ("Scoring", 0.3)]
 
 
-def test_a_solver_that_is_given_no_progress_can_still_be_canceled(heard):
+def test_a_solver_that_is_given_no_progress_can_still_be_canceled():
+    heard = []
+
     def cancel(doing, fraction):
         heard.append(doing)
         if len(heard) > 2:
@@ -39,5 +40,5 @@ def test_a_solver_that_is_given_no_progress_can_still_be_canceled(heard):
 
     rng = np.random.default_rng(0)
     objective = Objective(rng.normal(size=(50, 2)), rng.integers(2, size=50), Binary())
-    with reporting(cancel), stage("Testing"), pytest.raises(KeyboardInterrupt):
+    with reporting(cancel, -1), stage("Testing"), pytest.raises(KeyboardInterrupt):
         solve(objective)

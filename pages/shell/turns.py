@@ -53,7 +53,8 @@ def in_spare_time(stop_if_replaced: Callable[[], object]) -> Iterator[None]:
         while not _pages_are_done():
             stop_if_replaced()
 
-    with ExitStack() as held, reporting(wait):
+    # A pulse may come inside a cached_property, whose lock Python 3.11 shares with every page.
+    with ExitStack() as held, reporting(wait, pulse_seconds=inf):
         yield
 
 

@@ -44,7 +44,7 @@ def cooks_distances(objective: Objective, params: Floats) -> Floats:
         cells = design.dense()
         is_sparse = np.count_nonzero(cells) < SPARSE_SHARE * cells.size
         stored = csr_array(cells) if is_sparse else cells
-        halfway = (stored @ among_weights).reshape(n, m, terms, m)
+        halfway = np.asarray(stored @ among_weights).reshape(n, m, terms, m)
         spread[:, :m, :m] = np.einsum("iktl,it->ikl", halfway, cells)
         spread[:, :m, m:] = design.times(with_intercepts).reshape(n, m, q)
         spread[:, m:, :m] = spread[:, :m, m:].mT
