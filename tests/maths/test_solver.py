@@ -1,3 +1,5 @@
+from itertools import count
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -9,11 +11,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
+from logreg_core.maths.objective.curvature import Cholesky
 from logreg_core.maths.objective.design import Factor, mixed_design
 from logreg_core.maths.objective.likelihoods import Binary, Ordinal, Softmax
 from logreg_core.maths.objective.objective import Objective
 from logreg_core.maths.objective.penalty import Penalty
-from logreg_core.maths.solver import hessian, sampling, solve, solve_path
+from logreg_core.maths.solver import active_set, hessian, sampling, solve, solve_path
 from logreg_core.notices import InputError
 
 # The oracle's C works in every supported version, and its successor only from 1.10.
@@ -190,6 +193,21 @@ def test_columns_that_share_a_few_factors(problem, rows, terms, classes):
     X = X + X[:, :3] @ np.random.default_rng(0).normal(size=(3, terms))
     X[:, 5], X[:, 6] = 0, X[:, 7]
     assert_optimal(plain.with_design(X))
+
+
+def test_a_weak_lasso_on_columns_that_share_factors_takes_few_factorings(monkeypatch):
+    random = np.random.default_rng(0)
+    shared = random.normal(size=(600, 3)) @ random.normal(size=(3, 1000))
+    X = scale(shared + random.normal(size=shared.shape))
+    y = (X[:, :20].sum(axis=1) / 4 + random.logistic(size=600) > 0).astype(int)
+    factorings = count()
+
+    def counted(matrix):
+        assert next(factorings) < 800  # dropping one weight at a time takes thousands
+        return Cholesky(matrix)
+
+    monkeypatch.setattr(active_set, "Cholesky", counted)
+    assert_optimal(Objective(X, y, Binary(), Penalty(1.5, 1)))
 
 
 def test_many_classes(problem):

@@ -153,7 +153,7 @@ class QuasiNewton:
     def _adapt(self, point: Point, length: float, goal: float) -> None:
         """After `length` of a step, change the damping, and the preconditioner if that pays."""
         whole = isinstance(self._preconditioner, Hessian)
-        if length < 0.3 and self.objective.penalty.l1:
+        if whole and length < 0.3 and self.objective.penalty.l1:
             self._damping = max(4 * self._damping, DAMPING)
         elif length >= 1:
             self._damping /= 1.5 * length**2

@@ -188,7 +188,7 @@ def _fit_working_sets(
             return point, True
         used = np.flatnonzero(objective.unpack(point.params)[0].any(axis=1))
         violations[used] = np.inf
-        room = min(2 * entering + 60, max(2 * len(used), 100))
+        room = min(3 * entering // 2 + 40, max(2 * len(used), 100))
         count = min(len(used) + room, objective.terms)
         terms = np.sort(np.argpartition(-violations, count - 1)[:count])
         part, positions = objective.keep(terms), objective.positions(terms)
