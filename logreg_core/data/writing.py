@@ -79,19 +79,23 @@ def count_guarded(table: pa.Table | pd.DataFrame) -> int:
     """How many cells and names get that apostrophe."""
     table = _as_arrow(table)
     columns = [pa.array(table.column_names, pa.string()), *table.columns]
-    texts = (column.cast(pa.string()) for column in columns if not _is_numeric(column))
-    suspects = (column for column in texts if _has(_wordings(column), _is_formula))
-    return sum(pc.sum(_is_formula(column)).as_py() for column in suspects)
+    tallies = (column.value_counts().flatten() for column in columns if not _is_numeric(column))
+    guards = (counts.filter(_is_formula(texts.cast(pa.string()))) for texts, counts in tallies)
+    return sum(pc.sum(counts, min_count=0).as_py() for counts in guards)
 
 
 def _as_arrow(table: pa.Table | pd.DataFrame) -> pa.Table:
     if not isinstance(table, pd.DataFrame):
         return table
-    columns = [
-        pa.array(column.astype("str") if column.dtype.kind in "bOM" else column, from_pandas=True)
-        for _, column in table.items()
-    ]
+    columns = [pa.array(_plain(column), from_pandas=True) for _, column in table.items()]
     return pa.table(columns, names=[str(name) for name in table.columns])
+
+
+def _plain(column: pd.Series) -> pd.Series:
+    """Numbers or text. Levels stay coded, as pandas is slow to write them out."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.rename_categories(column.cat.categories.astype("str"))
+    return column.astype("str") if column.dtype.kind in "bOM" else column
 
 
 def _is_numeric(column: pa.ChunkedArray) -> bool:
