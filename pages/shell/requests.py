@@ -8,21 +8,23 @@ import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from logreg_core.hosting import LOCAL_NAMES
 
 VISITOR_COOKIE = "logreg_visitor"
+# Chromium then compiles the script on another thread, and not piecemeal while the page waits.
+_COMPILE_HINT = b"//# allFunctionsCalledOnLoad\n"
 
 
-def _plotly(request: Request) -> FileResponse:
-    path = str(files("plotly") / "package_data" / "plotly.min.js")
+def _plotly(request: Request) -> Response:
+    script = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
     headers = {"Cache-Control": "max-age=86400"}
     if request.url.hostname in LOCAL_NAMES:
         headers["Content-Encoding"] = "identity"  # compressing it takes longer than sending it
-    return FileResponse(path, headers=headers)
+    return Response(_COMPILE_HINT + script, headers=headers, media_type="text/javascript")
 
 
 def _greeting_visitors(app: ASGIApp) -> ASGIApp:
