@@ -117,7 +117,9 @@ def test_scoring_keeps_cells_as_written_and_flags_doubts(model):
     first = model.features.typical_rows(
         1, dict(zip(FEATURES, ("red", 50.5, 1.0, 2e4), strict=True))
     )
-    assert float(table["probability_yes"][0]) == model.probabilities(first)[0, 1]
+    assert float(table["probability_yes"][0]) == scored.probabilities[0, 1]
+    # On some processors BLAS adds up one row in another order than several.
+    assert scored.probabilities[0] == pytest.approx(model.probabilities(first)[0], abs=1e-15)
 
 
 def test_scoring_overwrites_no_column(model):
