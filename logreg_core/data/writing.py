@@ -15,7 +15,7 @@ import pyarrow.csv
 
 from logreg_core.progress import tracked
 
-ROWS_AT_ONCE = 2**16
+CELLS_AT_ONCE = 2**22
 _FORMULA = r"^[\t\r]*[-=+@]"
 # Also as people write them: -1.234,5 or -$3 or +5%.
 _NUMBER = r"^[-+][$€£¥]?[.,]?\d[\d.,' ]*(?:[eE][-+]?\d+)? ?[%$€£¥]?\s*$"
@@ -60,7 +60,7 @@ def write_csv(
     )
     table = pa.table(columns, names=names.to_pylist())
     with pyarrow.csv.CSVWriter(sink, table.schema, write_options=options) as writer:
-        for batch in tracked("Writing", table.to_batches(ROWS_AT_ONCE)):
+        for batch in tracked("Writing", table.to_batches(CELLS_AT_ONCE // (len(columns) + 1))):
             writer.write_batch(batch)
 
 

@@ -26,15 +26,15 @@ def download_button(
 
 
 def prepared(label: str, build: Callable[[], bytes], about: object, **look: Any) -> bytes | None:
-    """The file, once this button has made it. `about` is what it depends on, and is hashable.
+    """The file, once this button has made it. `about` is what it depends on.
 
     A download button would make it apart from the page, with no progress and no way to stop.
     """
-    pending, question = keeping.work().pending, hash(about)
-    if pending.get(label, (None,))[0] != question:
+    pending = keeping.work().pending
+    if pending.get(label, (None,))[0] != about:
         if not st.button(label, icon=":material/hourglass:", **look):
             return None
-        pending[label] = question, build()
+        pending[label] = about, build()
         st.rerun()
     content: bytes = pending[label][1]
     return content
