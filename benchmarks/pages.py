@@ -17,6 +17,12 @@ WATCH = """() => {
     new MutationObserver(() => (window.lastChange = performance.now())).observe(document, watched);
     for (const gesture of ['pointerup', 'change'])
         addEventListener(gesture, (event) => (window.lastGesture = event.timeStamp), true);
+    // Only an upload's preview has this caption.
+    new MutationObserver((_, observer) => {
+        if (!document.body.textContent.includes('row numbers of the file')) return;
+        observer.disconnect();
+        requestAnimationFrame(() => setTimeout(() => (window.previewed = performance.now())));
+    }).observe(document, {subtree: true, childList: true, characterData: true});
 }"""
 DOWNLOADS = ("Save the model", "Download the report", "Download the script", "Download the SQL")
 PATIENCE = 180_000
@@ -36,7 +42,9 @@ def time_pages(browser, file):
         page.set_default_timeout(PATIENCE)
         visit(page, f"{address}/data")
         page.evaluate(WATCH)
-        found = {"Upload, to its preview and audit": seconds_for(page, lambda: upload(page, file))}
+        audited = seconds_for(page, lambda: upload(page, file))
+        previewed = page.evaluate("previewed - lastGesture") / 1000
+        found = {"Upload, to its preview": f"{previewed:.1f}", "Upload, to its audit": audited}
         for title in ("Data", "Evaluate", "Explain", "Predict", "Compare", "Train"):
             if title != "Data":
                 link = page.get_by_test_id("stHeader").get_by_role("link", name=title).first

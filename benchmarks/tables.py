@@ -13,6 +13,7 @@ import pandas as pd
 SHAPES = {
     "300": (300, 12, 4, 2),
     "600k": (600_000, 12, 4, 2),
+    "100MB": (1_030_000, 12, 4, 2),
     "wide": (5_000, 500, 0, 2),
     "classes": (20_000, 30, 2, 20),
     # Nothing was profiled or tuned on these two.
