@@ -94,7 +94,7 @@ def _as_arrow(table: pa.Table | pd.DataFrame) -> pa.Table:
 def _plain(column: pd.Series) -> pd.Series:
     """Numbers or text. Levels stay coded, as pandas is slow to write them out."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.cat.rename_categories(column.cat.categories.astype("str"))
+        return column.cat.rename_categories(column.cat.categories.astype("str").tolist())
     return column.astype("str") if column.dtype.kind in "bOM" else column
 
 

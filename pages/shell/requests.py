@@ -15,7 +15,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from logreg_core.hosting import LOCAL_NAMES
 
 VISITOR_COOKIE = "logreg_visitor"
-# Chromium then compiles the script on another thread, and not piecemeal while the page waits.
+# With these two, Chromium compiles plotly.js on another thread while Streamlit is starting.
+_PRELOAD = "<plotly.min.js>; rel=preload; as=script"
 _COMPILE_HINT = b"//# allFunctionsCalledOnLoad\n"
 
 
@@ -35,7 +36,7 @@ def _greeting_visitors(app: ASGIApp) -> ASGIApp:
         elif not _is_allowed(name := request.url.hostname or ""):
             await PlainTextResponse(_refusal(name), 403)(scope, receive, send)
         else:
-            await app(scope, receive, _with_cookie(send, request))
+            await app(scope, receive, _with_greeting(send, request))
 
     return serve
 
@@ -55,23 +56,26 @@ def _refusal(name: str) -> str:
     )
 
 
-def _with_cookie(send: Send, request: Request) -> Send:
+def _with_greeting(send: Send, request: Request) -> Send:
+    async def send_with_greeting(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            headers = MutableHeaders(scope=message)
+            headers.append("Link", _PRELOAD)
+            if VISITOR_COOKIE not in request.cookies:
+                headers.append("Set-Cookie", _new_cookie(request))
+                # No cache on the way may hand one visitor's secret to the next.
+                headers["Cache-Control"] = "private, no-cache"
+        await send(message)
+
+    return send_with_greeting
+
+
+def _new_cookie(request: Request) -> str:
     """A secret that ties kept work to one browser. It ends when the browser is closed."""
-    if VISITOR_COOKIE in request.cookies:
-        return send
     is_secure = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
     path = "/" + st.get_option("server.baseUrlPath").strip("/")
     cookie = f"{VISITOR_COOKIE}={secrets.token_urlsafe()}; Path={path}; HttpOnly; SameSite=Lax"
-
-    async def send_with_cookie(message: Message) -> None:
-        if message["type"] == "http.response.start":
-            headers = MutableHeaders(scope=message)
-            headers.append("Set-Cookie", cookie + "; Secure" * is_secure)
-            # No cache on the way may hand one visitor's secret to the next.
-            headers["Cache-Control"] = "private, no-cache"
-        await send(message)
-
-    return send_with_cookie
+    return cookie + "; Secure" * is_secure
 
 
 MIDDLEWARE = [Middleware(_greeting_visitors)]
