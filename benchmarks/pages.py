@@ -53,6 +53,9 @@ def time_pages(browser, file):
                 found[f"{title}: {tab.inner_text()}"] = seconds_for(page, tab.click)
             for label in DOWNLOADS if title == "Predict" else ():
                 start = time.perf_counter()
+                prepare = page.get_by_role("button", name=label.replace("Download", "Prepare"))
+                if label.startswith("Download") and prepare.count():
+                    prepare.click()
                 download(page, label)
                 found[label] = f"{time.perf_counter() - start:.1f}"
         page.close()

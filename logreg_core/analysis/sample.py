@@ -33,8 +33,8 @@ class Sample:
         )
 
     def take(self, chosen: Mask) -> "Sample":
-        groups = None if self.groups is None else self.groups[chosen]
-        return replace(self, weights=self.weights[chosen], groups=groups)
+        groups = None if self.groups is None else self.groups.compress(chosen)
+        return replace(self, weights=self.weights.compress(chosen), groups=groups)
 
     @property
     def total(self) -> float:

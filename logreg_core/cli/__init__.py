@@ -6,9 +6,7 @@ import json
 import runpy
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -77,10 +75,10 @@ def host(context: click.Context, /, **given: Any) -> None:
 @options.reading
 def inspect(file: Path, target: str | None, as_json: bool, **given: Any) -> None:
     """Show how FILE is read, and audit it."""
-    dataset = _read(file, given)
     from logreg_core.export.summary import table_as_json, table_as_text
     from logreg_core.study import survey
 
+    dataset = _read(file, given)
     found = dataset, *survey(dataset, target)
     say(json.dumps(table_as_json(*found), indent=1) if as_json else table_as_text(*found, _note))
 
@@ -114,10 +112,10 @@ def fit(
     check_distinct(file, save, report, table)
     if table and table.suffix.lower() not in (".csv", ".docx"):
         raise InputError(f"The table's name must end in .csv or .docx, and {table.name} does not.")
-    dataset = _read(file, given)
     from logreg_core import api
     from logreg_core.export.summary import fit_as_json, summarize
 
+    dataset = _read(file, given)
     chosen = _among(given, given.keys() - set(api.READING))
     for name in chosen.keys() & {"references", "shapes", "gaps", "pool", "per"}:
         chosen[name] = dict(_pair(text, dataset) for text in chosen[name])
@@ -238,10 +236,7 @@ def _reading(given: Mapping[str, Any]) -> "ReadOptions":
 def _read(file: Path, given: Mapping[str, Any]) -> "Dataset":
     from logreg_core.data.reading import read_table
 
-    # Arrow reads without Python's lock, so the rest of the package can be imported meanwhile.
-    with ThreadPoolExecutor(1) as meanwhile:
-        meanwhile.submit(import_module, "logreg_core.api")
-        return read_table(file, options=_reading(given))
+    return read_table(file, options=_reading(given))
 
 
 def _pair(text: str, dataset: "Dataset") -> tuple[str, str]:

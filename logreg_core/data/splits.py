@@ -29,7 +29,7 @@ def split(rows: Rows, test_size: float, seed: int, stratify: bool) -> tuple[Rows
     else:
         cases = _cases(rows)
         held = _held_out(rows, cases, test_size, seed, stratify)
-        train, test = _gather(rows, cases[~held]), _gather(rows, cases[held])
+        train, test = (_gather(rows, cases.compress(side)) for side in (~held, held))
     if absent := [rows.classes[k] for k in np.flatnonzero(train.class_counts == 0)]:
         raise _no_split(f"The split leaves no training row of class {quoted(absent)}")
     return train, test

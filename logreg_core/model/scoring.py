@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from logreg_core.data.dataset import ColumnFormat, Dataset, row_list
-from logreg_core.data.reading import Known, ReadOptions, Source, read_cases
+from logreg_core.data.reading import Cases, Known, ReadOptions, Source, read_cases
 from logreg_core.data.selection import feature_table
 from logreg_core.data.writing import write_csv
 from logreg_core.maths.arrays import Floats
@@ -34,20 +34,22 @@ Concern = tuple[str, str, Mask]
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    dataset: Dataset
+    cases: Cases
     # The model's columns, as it takes them.
     features: pd.DataFrame
     probabilities: Floats
-    # The file's cells as they were written.
-    written: pa.Table
     # The prediction, the probabilities, any reasons, and the flags.
     results: pa.Table
     notices: tuple[Notice, ...]
 
     @property
+    def dataset(self) -> Dataset:
+        return self.cases.dataset
+
+    @property
     def table(self) -> pa.Table:
         """The file's columns and then the results. A name that is taken gets a number."""
-        table = self.written
+        table = self.cases.written
         for heading, cells in zip(self.results.column_names, self.results.columns, strict=True):
             table = table.append_column(unused_name(heading, table.column_names), cells)
         return table
@@ -102,9 +104,7 @@ def score_file(
         )
         notices.append(Notice("not_a_case", message))
     notices += [*dataset.notices, *concern_notices(concerns)]
-    return Scored(
-        dataset, features, probabilities, cases.written, pa.table(results), tuple(notices)
-    )
+    return Scored(cases, features, probabilities, pa.table(results), tuple(notices))
 
 
 def score_frame(model: Model, frame: pd.DataFrame) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -42,12 +43,17 @@ class Cases:
     """Rows for a model to score."""
 
     dataset: Dataset
-    # Every column as the user wrote it.
-    written: pa.Table
+    # Every column as its source has it.
+    cells: pa.Table
     # Rows that look like totals or notes.
     suspects: Mask
     # For a column, the rows whose cell may have been meant in another way than it was read.
     doubtful: Mapping[str, Mask]
+
+    @cached_property
+    def written(self) -> pa.Table:
+        """Every column as the user wrote it."""
+        return pa.table(list(map(as_written, self.cells.columns)), self.cells.column_names)
 
 
 def read_cases(
@@ -92,7 +98,7 @@ def read_cases(
     formats = {c: known[c].format for c in typed if c in known and known[c].format != UNDECLARED}
     return Cases(
         replace(dataset, formats=formats),
-        pa.table([as_written(cells) for cells in layout.table.columns], layout.table.column_names),
+        layout.table,
         np.isin(layout.numbers, layout.suspects),
         {key: own.doubtful for key, own in remarks.items() if own.doubtful is not None},
     )

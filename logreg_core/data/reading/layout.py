@@ -134,14 +134,13 @@ def _fitted_names(
 
 def _rows_like(cells: Cells, row: Sequence[str]) -> Positions:
     """The rows that equal this one. Each column narrows the search, so few are read in full."""
-
-    def among(column: pa.ChunkedArray, cell: str) -> Positions:
-        return where(pc.equal(pc.utf8_trim_whitespace(column), cell))
-
-    positions = among(cells.table.column(0), row[0])
-    for column, cell in zip(cells.table.columns[1:], row[1:], strict=True):
-        if len(positions):
-            positions = positions[among(column.take(positions), cell)]
+    positions = np.arange(len(cells))
+    for number, cell in enumerate(row):
+        column = cells.table.select([number])
+        candidates = (column if len(positions) == len(cells) else take(column, positions))[0]
+        positions = positions[where(pc.equal(pc.utf8_trim_whitespace(candidates), cell))]
+        if not len(positions):
+            break
     return positions
 
 
