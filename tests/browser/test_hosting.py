@@ -7,6 +7,9 @@ from logreg_core.hosting import hosting_flags
 from logreg_core.notices import InputError
 from tests.browser.driver import free_port, serving, visit
 
+PLOTLY_FETCHES = """performance.getEntriesByType('resource')
+    .filter((entry) => entry.name.endsWith('/plotly.min.js')).map((entry) => entry.initiatorType)"""
+
 
 def test_a_hosted_app_answers_to_its_names_and_explains_another(browser):
     """A browser takes any name that ends in .localhost for this machine."""
@@ -20,6 +23,9 @@ def test_a_hosted_app_answers_to_its_names_and_explains_another(browser):
         for name in ("class.localhost", "localhost"):
             visit(page, f"http://{name}:{port}/logreg/learn-sigmoid")
             expect(page.get_by_role("slider", name="Weight w")).to_be_visible()
+            page.wait_for_selector(".main-svg")
+            # The script that the page asks for is the one that was fetched ahead of it.
+            assert page.evaluate(PLOTLY_FETCHES) == ["link"]
 
 
 @pytest.mark.parametrize("name", ["http://a.example", "a.example:80", "a.example/b", "*", ""])

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from logreg_core.data.reading import ReadOptions, read_table
+from logreg_core.progress import reporting
 from tests.data.files import column_of, read, said, saved, workbook
 
 NAN = np.nan
@@ -261,3 +262,14 @@ def test_postal_codes_are_labels_and_padded_months_are_numbers():
     dataset = read_table(b"zip,month,y\n" + b"01234,01,a\n10001,11,b\n,07,a\n" * 5)
     assert dataset.table["zip"].cat.categories.tolist() == ["01234", "10001"]
     assert dataset.table["month"].head(3).tolist() == [1, 11, 7]
+
+
+@pytest.mark.parametrize("stage", ["Reading the sheet", "Reading the columns"])
+def test_reading_can_be_stopped_and_is_then_not_called_damage(stage):
+    def stop(doing, fraction):
+        if doing == stage:
+            raise KeyboardInterrupt
+
+    data = saved(workbook(cases=[line.split(",") for line in [HEADER, *ROWS]]))
+    with reporting(stop), pytest.raises(KeyboardInterrupt):
+        read_table(data)

@@ -27,6 +27,7 @@ from logreg_core.data.reading.opening import (
     open_source,
 )
 from logreg_core.notices import Fix, InputError, Notice, counted, quoted
+from logreg_core.progress import stage
 from logreg_core.threads import each_column
 
 DETECT = ReadOptions()
@@ -110,7 +111,8 @@ def read_columns(
         )
         return values
 
-    typed = dict(zip(remarks, each_column(read_one, remarks, rows), strict=True))
+    with stage("Reading the columns"):
+        typed = dict(zip(remarks, each_column(read_one, remarks, rows), strict=True))
     pa.default_memory_pool().release_unused()
     return typed, remarks
 

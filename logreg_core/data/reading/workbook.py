@@ -17,6 +17,7 @@ from logreg_core.data.reading import limits
 from logreg_core.data.reading.cells import Cells
 from logreg_core.data.reading.containers import OLE, ZIP
 from logreg_core.notices import Fix, InputError, quoted
+from logreg_core.progress import tracked
 
 SIGNATURES = (ZIP, OLE)
 
@@ -112,7 +113,7 @@ def _rows(sheet: calamine.CalamineSheet, count: int | None = None) -> list[list[
         finally:
             os.dup2(kept, 2)
             os.close(kept)
-    return [[level_name(value) for value in row] for row in rows]
+    return [[level_name(value) for value in row] for row in tracked("Reading the sheet", rows)]
 
 
 def _has_names(sheet: calamine.CalamineSheet, expected: Collection[str]) -> bool:
