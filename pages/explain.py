@@ -78,8 +78,10 @@ with explained_errors("fit"):
     if shown.rows.classes != study.rows.classes:
         notices = [*dropped, *notices]
     can_be_shown = not is_refit or shown.coefficients.has_errors
-    leaks = [notice for notice in study.audit if notice.kind == "leakage"]
-    show_notices([*notices * can_be_shown, *leaks], "fit")
+    # The refit takes every cell as it is, so one far value can decide a column's odds ratio.
+    traps = ("leakage", "outlier", "missing_code") if is_refit else ("leakage",)
+    found = [notice for notice in study.audit if notice.kind in traps]
+    show_notices([*notices * can_be_shown, *found], "fit")
     if not can_be_shown:
         show_obstacle(study)
 

@@ -58,7 +58,7 @@ step = play(
 )
 
 show_notice(study.verdict, "verdict")
-with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+with st.container(horizontal=True, vertical_alignment="center", gap="medium", key="under-player"):
     if len(study.rows.classes) == 2:
         threshold_slider(whole)
     resample_switch(study, view)

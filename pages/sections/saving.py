@@ -1,6 +1,6 @@
 """Taking a model away, and bringing a saved one back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 import streamlit as st
 
@@ -15,7 +15,7 @@ from pages.sections.inference import stored_amounts
 from pages.shell import session
 from pages.shell.binding import Binding
 from pages.widgets.controls import file_chooser
-from pages.widgets.downloads import download_button, is_large, prepared
+from pages.widgets.downloads import download_button, has_many_cells, is_large, prepared
 
 
 def refit() -> Binding[bool]:
@@ -47,6 +47,7 @@ def show_downloads(study: Study) -> None:
         lambda: script_archive(study),
         "refit.zip",
         f"A Python script that refits this model, with the cleaned table{own_solver}.",
+        slow_for=study if has_many_cells(study) else None,
     )
     show_sql(study.fit.model)
 
@@ -69,7 +70,7 @@ def show_loader() -> None:
 
 
 def _offer(
-    label: str, build: Callable[[], bytes], file_name: str, about: str, slow_for: object = None
+    label: str, build: Callable[[], bytes], file_name: str, about: str, slow_for: Hashable = None
 ) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         ask = label.replace("Download", "Prepare")

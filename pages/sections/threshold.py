@@ -9,14 +9,14 @@ from pages.shell import session
 IN_VIEW = """<style>@media (min-width: 1200px) and (min-height: 650px) {
   div:has(> .st-key-in-view) {
     position: sticky; top: 3.5rem; z-index: 99; padding-bottom: 0.4rem;
-    background: light-dark(%s, %s);
+    background: var(--paper);
   }
 }</style>"""
 
 
 def controls_in_view() -> DeltaGenerator:
     """A row that stays while the page scrolls, so that figures further down can be watched."""
-    st.html(IN_VIEW % tuple(st.get_option(f"theme.{t}.backgroundColor") for t in ("light", "dark")))
+    st.html(IN_VIEW)
     return st.container(horizontal=True, vertical_alignment="bottom", gap="medium", key="in-view")
 
 

@@ -37,16 +37,28 @@ STYLE = """
 }
 .stAlertContainer { padding-block: 0.6rem; }
 .st-key-overlay { position: fixed; top: 3.4rem; right: 2rem; z-index: 999991; width: 18rem; }
-.st-key-overlay .stProgress { padding: 0.6rem; border-radius: 0.5rem; backdrop-filter: blur(14px); }
+.st-key-overlay .stProgress {
+  padding: 0.6rem; border: 1px solid #8a90a047; border-radius: 0.5rem; background: var(--paper);
+}
+[data-test-script-state=notRunning] .st-key-overlay { top: auto; bottom: 2rem; }
 [data-test-script-state=notRunning] .st-key-overlay .stProgress > * { display: none; }
 [data-test-script-state=notRunning] .st-key-overlay .stProgress::after {
   content: "Stopped. Your next change draws the rest of this page."; font-size: 0.9rem;
+}
+@media (max-width: 700px) and (min-height: 600px) {
+  /* On a phone, Train's panels would come between the boundary and the slider that moves it. */
+  div:has(> .st-key-under-player), .st-key-under-player { display: contents; }
+  .st-key-under-player > * { flex: none; }
+  .st-key-under-player > :has(.stSlider) {
+    position: sticky; bottom: 0; z-index: 99; padding-top: 0.4rem; background: var(--paper);
+  }
 }
 div:has(> .st-key-messages:empty) { display: none; }
 div:has(> .st-key-overlay), .stElementContainer:has(> .stHtml) { position: absolute; }
 """
 # The last page's sidebar would stay, empty, until the lesson had finished.
 LESSON = ".stMainBlockContainer { max-width: 78rem; } .stSidebar { display: none; }"
+PAPER = ".stMain { --paper: light-dark(%s, %s); }"
 LARGE_TYPE = """
 html { font-size: 19px !important; }
 .player-frame :is(.xtick, .ytick, .infolayer) text { font-size: 14px !important; }
@@ -73,7 +85,8 @@ def show(page: StreamlitPage, lessons: Sequence[StreamlitPage]) -> None:
 
 def _show_parts(page: StreamlitPage, lessons: Sequence[StreamlitPage]) -> None:
     is_lesson = page in lessons
-    st.html(f"<style>{STYLE}{LESSON * is_lesson}{LARGE_TYPE * presentation().value}</style>")
+    paper = PAPER % tuple(st.get_option(f"theme.{t}.backgroundColor") for t in ("light", "dark"))
+    st.html(f"<style>{STYLE}{paper}{LESSON * is_lesson}{LARGE_TYPE * presentation().value}</style>")
     with st.container(key="overlay"):
         bar = st.empty()
     with in_turn(), reporting(_progress_in(bar)):

@@ -116,6 +116,7 @@ def _open(upload: Upload) -> None:
 def _remove_table() -> None:
     st.session_state.project = False
     session.commit(session.project().without_table(), "the removal of the table")
+    session.own_cache().clear()  # what was made of the file is several times its size
 
 
 def _forget() -> None:

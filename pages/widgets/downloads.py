@@ -1,14 +1,14 @@
 """Files that may take long to make."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import streamlit as st
 
 from logreg_core.study import Study
-from pages.shell import keeping
+from pages.shell import session
 
-# Past either, a report or a table for a paper takes more than a few seconds.
+# Past either, a report, a script or a table for a paper takes more than a few seconds.
 QUICK_WEIGHTS, QUICK_CELLS = 300, 5_000_000
 
 
@@ -19,22 +19,28 @@ def is_large(study: Study) -> bool:
     return is_relearned or weights > QUICK_WEIGHTS or weights * len(study.rows) > QUICK_CELLS
 
 
+def has_many_cells(study: Study) -> bool:
+    return len(study.rows) * len(study.roles.features) > QUICK_CELLS
+
+
 def download_button(
     label: str, content: bytes | Callable[[], bytes], name: str, **look: Any
 ) -> None:
     st.download_button(label, content, name, on_click="ignore", icon=":material/download:", **look)
 
 
-def prepared(label: str, build: Callable[[], bytes], about: object, **look: Any) -> bytes | None:
+def prepared(label: str, build: Callable[[], bytes], about: Hashable, **look: Any) -> bytes | None:
     """The file, once this button has made it. `about` is what it depends on.
 
     A download button would make it apart from the page, with no progress and no way to stop.
     """
-    pending = keeping.work().pending
-    if pending.get(label, (None,))[0] != about:
-        if not st.button(label, icon=":material/hourglass:", **look):
-            return None
-        pending[label] = about, build()
+    files = session.own_cache()(_files_about, about)
+    if label not in files and st.button(label, icon=":material/hourglass:", **look):
+        files[label] = build()
         st.rerun()
-    content: bytes = pending[label][1]
-    return content
+    return files.get(label)
+
+
+def _files_about(about: Hashable) -> dict[str, bytes]:
+    """`about` is there as the cache's key. In the cache, the files go when the fits do."""
+    return {}

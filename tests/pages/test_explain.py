@@ -115,3 +115,11 @@ def test_dates_are_typed_and_shown_as_dates(step):
     checked(field[0].set_value(day(2021, 2, 1)).run())
     assert project_of(app).table.views["case"] == {"income": 18_659}
     assert re.search(r"income, 2021-\d\d-\d\d vs 2021-", words_on(explain(study, "Inference")))
+
+
+def test_the_refit_names_a_wild_cell_and_offers_its_fix():
+    table = mixed_table()
+    table.loc[0, "age"] = 99999999
+    app = open_page("explain", uploaded(study_on(table, test_size=0)))
+    assert "99999999" in words_on(app)
+    assert "99999999" not in words_on(checked(control(app, "Read 99999999").click().run()))

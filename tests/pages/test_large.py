@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -33,3 +36,17 @@ def test_a_large_report_is_made_on_the_page_and_again_after_a_change(monkeypatch
     assert len(made) == 1
     checked(control(app, "Refit on all rows").set_value(True).run())
     assert not is_offered()
+
+
+def test_a_long_script_is_prepared_and_does_not_keep_a_removed_table(monkeypatch):
+    tables = []
+    monkeypatch.setattr(downloads, "QUICK_CELLS", 0)
+    monkeypatch.setattr(
+        saving, "script_archive", lambda study: tables.append(weakref.ref(study.dataset)) or b"zip"
+    )
+    app = open_page("predict", uploaded(study_on(mixed_table())), "Save, load and export")
+    checked(control(app, "Prepare the script").click().run())
+    assert "Download the script" in [own.proto.label for own in app.get("download_button")]
+    checked(control(app, "Remove this table").click().run())
+    gc.collect()
+    assert [table() for table in tables] == [None]
