@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from logreg_core.progress import pulse
+
 Column = TypeVar("Column")
 T = TypeVar("T")
 
@@ -14,8 +16,12 @@ MOST_THREADS = 4
 
 
 def each_column(work: Callable[[Column], T], columns: Iterable[Column], rows: int) -> list[T]:
-    """In order. `work` sees neither the caller's progress listener nor its `np.errstate`."""
-    if rows < ROWS_FOR_THREADS:
-        return list(map(work, columns))
-    with ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1)) as pool:
-        return list(pool.map(work, columns))
+    """In order. In a thread, `work` sees neither the progress listener nor any `np.errstate`."""
+    pool, results = ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1)), []
+    try:
+        for result in (map if rows < ROWS_FOR_THREADS else pool.map)(work, columns):
+            results.append(result)
+            pulse()
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results

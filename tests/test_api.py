@@ -68,6 +68,13 @@ def test_predictions_come_on_the_frames_own_index(frame):
     )
 
 
+def test_a_table_that_was_changed_after_a_fit_is_fitted_as_it_is_now():
+    dataset = logreg_core.read_table(pd.DataFrame({"x": [1, 2, 4, 3, 7, 9], "y": [0, 1] * 3}))
+    before = fit(dataset, "y", test_size=0).model.weight_matrix
+    dataset.table["x"] *= -1
+    assert fit(dataset, "y", test_size=0).model.weight_matrix == pytest.approx(-before)
+
+
 def test_columns_may_be_named_by_numbers():
     numbered = pd.DataFrame(mixed_table()[["age", "flag", "income"]].to_numpy())
     study = fit(numbered, 1, shapes={0: "bins:2"}, features=[0])

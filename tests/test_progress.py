@@ -1,3 +1,5 @@
+from time import sleep
+
 import numpy as np
 import pytest
 
@@ -5,6 +7,7 @@ from logreg_core import progress
 from logreg_core.maths.objective import Binary, Objective
 from logreg_core.maths.solver import solve
 from logreg_core.progress import pulse, report, reporting, stage, tracked
+from logreg_core.threads import ROWS_FOR_THREADS, each_column
 
 
 @pytest.fixture
@@ -42,3 +45,23 @@ def test_a_solver_that_is_given_no_progress_can_still_be_canceled():
     objective = Objective(rng.normal(size=(50, 2)), rng.integers(2, size=50), Binary())
     with reporting(cancel, -1), stage("Testing"), pytest.raises(KeyboardInterrupt):
         solve(objective)
+
+
+@pytest.mark.parametrize("rows", [1, ROWS_FOR_THREADS])
+def test_work_on_each_column_keeps_its_order_and_can_be_canceled(heard, rows):
+    report("Reading", 0.0)
+    assert each_column(str, range(5), rows) == [*"01234"]
+    assert len(heard) == 6
+
+    def cancel(doing, fraction):
+        if begun:
+            raise KeyboardInterrupt
+
+    def work(column):
+        begun.append(column)
+        sleep(0.005)
+
+    begun = []
+    with reporting(cancel, pulse_seconds=-1), stage("Reading"), pytest.raises(KeyboardInterrupt):
+        each_column(work, range(1000), rows)
+    assert 0 < len(begun) < 1000

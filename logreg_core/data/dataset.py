@@ -4,7 +4,7 @@ import difflib
 import hashlib
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, get_args
@@ -152,14 +152,9 @@ class Dataset:
         return self.digest, self.name, self.notices, self.reading, self.formats
 
     def column(self, name: str) -> pd.Series:
-        if name not in self._columns:
+        if name not in self.table.columns:
             raise no_such_column(name, self.table.columns, self.notices)
-        return self._columns[name]
-
-    @cached_property
-    def _columns(self) -> dict[Hashable, pd.Series]:
-        """pandas makes a new Series at each call, which adds up over hundreds of columns."""
-        return dict(self.table.items())
+        return self.table[name]
 
     def levels(self, name: str) -> pd.Categorical:
         """A column as categories. As codes, 1.1 and 1.10 are two."""

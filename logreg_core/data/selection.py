@@ -107,9 +107,10 @@ def _check_columns(dataset: Dataset, roles: Roles) -> None:
         raise InputError(f"{quoted([dataset.name])} has no rows yet.")
     for name in [*roles.taken, *roles.categorical, *dict(roles.references)]:
         dataset.column(name)
+    # The first cell nearly always settles it, which spares a pass over the column.
+    begins_empty = dataset.table.iloc[0].isna().to_dict()
     for name in [roles.target, *roles.features]:
-        # The first cell nearly always settles it, which spares a pass over the column.
-        if pd.isna(dataset.column(name).array[0]) and dataset.type_of(name) == "empty":
+        if begins_empty.get(name, True) and dataset.type_of(name) == "empty":
             if name == roles.target:
                 raise InputError(f"The column {quoted([name])} is empty: choose another target.")
             raise InputError(
