@@ -163,6 +163,25 @@ def test_a_few_labels_with_a_slash_stay_classes(name, cells, asks):
     assert any(fix.roles.get("trials") == name for fix in fixes) == asks
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [f"{k}/16" for k in range(1, 16, 2)] + ["1/8", "3/8", "5/8", "7/8"],
+        [f"{month}/{day}" for month in (1, 2, 3) for day in (4, 11, 18, 25)],
+        [f"{month}/2024" for month in range(1, 13)],
+        [f"{year}/{year + 1}" for year in range(2008, 2020)],
+        [f"20/{feet}" for feet in range(20, 130, 10)] + ["6/6"],
+        [f"{mark}/10" for mark in range(11)],
+    ],
+    ids=["sizes", "days", "months", "seasons", "eyesight", "marks"],
+)
+def test_many_labels_with_a_slash_are_only_asked_about(cells):
+    table = pd.DataFrame({"x": np.sin(np.arange(120)), "y": np.resize(cells, 120)})
+    roles, fixes = offered(Dataset.from_frame(table))
+    assert roles.outcome.kind == "classes"
+    assert any(fix.roles.get("trials") == "y" for fix in fixes)
+
+
 @pytest.mark.parametrize(("cell", "fault"), [("9/7", "more successes"), ("lost", "written as")])
 def test_a_mistyped_cell_of_counts_is_pointed_out(cell, fault):
     dataset = dataset_of(dood=[*FORMS["one cell"][0]["dood"][:-1], cell])

@@ -158,7 +158,7 @@ def _responds(shares: Floats, doses: pd.DataFrame) -> bool:
 
 
 def _as_own_trials(target: str, cells: pd.Series) -> list[Grouping]:
-    """Cells such as 3/7. Marks out of 5, genotypes and eyesight are written so too."""
+    """Cells such as 3/7. Where they may be labels, there is only a question."""
     if all(np.isnan(out_of(cell)[0]) for cell in cells.array[:3]):
         return []
     pairs = np.array([out_of(cell) for cell in cells])
@@ -167,9 +167,21 @@ def _as_own_trials(target: str, cells: pd.Series) -> list[Grouping]:
     different = np.unique(pairs[fitting], axis=0)
     if (~fitting).sum() > max(1, 0.1 * len(cells)) or len(different) < 2 or different.max() < 2:
         return []
-    is_varied = len(different) > min(10, len(cells) / 2) and np.ptp(different[:, 0]) > 0
-    is_plain = names_successes(target) or (is_varied and _MARKS.isdisjoint(words(target)))
-    return [Grouping("trials", target, bool(is_plain))]
+    is_varied = len(different) > min(10, len(cells) / 2)
+    may_be_labels = not _MARKS.isdisjoint(words(target)) or _look_like_labels(*different.T)
+    is_plain = names_successes(target) or (is_varied and not may_be_labels)
+    return [Grouping("trials", target, is_plain)]
+
+
+def _look_like_labels(first: Floats, second: Floats) -> bool:
+    """Whether the numbers on the two sides of a slash fit something other than counts."""
+    are_months = first.min() >= 1 and first.max() <= 12
+    are_dates = are_months and (second.max() <= 31 or second.min() >= 1900)
+    are_seasons = (second - first == 1).all()
+    are_fractions = (np.gcd(first.astype(int), second.astype(int)) == 1).all()
+    are_marks = np.ptp(second) == 0 and second[0] in (5, 10)
+    is_eyesight = np.isin(first, (6, 20)).all()
+    return bool(are_dates or are_seasons or are_fractions or are_marks or is_eyesight)
 
 
 def _as_share(target: str, values: Floats, others: dict[str, Floats]) -> list[Grouping]:
