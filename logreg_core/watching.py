@@ -77,8 +77,10 @@ def sample_note(study: Study) -> str:
 def problem_at(study: Study, spec: Spec) -> Problem:
     """The study's rows under other settings. Its cache is left to the settings in use."""
     expansion, terms = study.problem.expansion, TermSettings.of(spec)
-    if terms != TermSettings.of(study.spec):
-        expansion = expand(study.train, study.roles, terms)
+    # Without a penalty, the rows keep their wild values.
+    train = replace(study, spec=spec).train
+    if train is not study.train or terms != TermSettings.of(study.spec):
+        expansion = expand(train, study.roles, terms)
     return penalize(expansion, study.roles, _for_rows_of(study, spec))
 
 

@@ -7,8 +7,9 @@ import pandas as pd
 from logreg_core.analysis.validation import Curve, coefficient_path, degree_curve, strength_curve
 from logreg_core.cache import Cache
 from logreg_core.data.roles import Roles
-from logreg_core.model.problem import Expansion, Problem, penalize
-from logreg_core.model.spec import OptimizerSettings, Spec
+from logreg_core.data.rows import Rows
+from logreg_core.model.problem import Expansion, Problem, expand, penalize
+from logreg_core.model.spec import OptimizerSettings, Spec, TermSettings
 from logreg_core.model.terms.limits import size_at
 from logreg_core.notices import InputError
 
@@ -34,13 +35,14 @@ class Tuning:
 
     @property
     def strength_curve(self) -> Curve:
-        problem = self.problem
-        return self.cache(strength_curve, problem.rows, problem.roles, self._at_any_strength)
+        rows, roles = self._penalized_rows, self.problem.roles
+        return self.cache(strength_curve, rows, roles, self._at_any_strength)
 
     @property
     def path(self) -> pd.DataFrame:
-        problem = self.problem
-        return self.cache(_path, problem.expansion, problem.roles, self._at_any_strength)
+        roles, spec = self.problem.roles, self._at_any_strength
+        expansion = self.cache(expand, self._penalized_rows, roles, TermSettings.of(spec))
+        return self.cache(_path, expansion, roles, spec)
 
     @property
     def degree_curve(self) -> Curve:
@@ -56,6 +58,10 @@ class Tuning:
     @property
     def _at_any_strength(self) -> Spec:
         return self.penalized.but(strength=1)
+
+    @property
+    def _penalized_rows(self) -> Rows:
+        return self.cache(Problem.rows_under, self.problem, self._at_any_strength)
 
     def _highest_degree(self) -> int:
         """For as long as each degree adds terms and stays affordable."""

@@ -133,9 +133,10 @@ def _newton(spec: Spec) -> Fix:
 
 def _optimum_after(problem: Problem, fix: Fix) -> Fit:
     spec = problem.spec.but(**fix.spec)
-    if TermSettings.of(spec) == TermSettings.of(problem.spec):
+    rows = problem.rows_under(spec)
+    if rows is problem.rows and TermSettings.of(spec) == TermSettings.of(problem.spec):
         return fit_exactly(penalize(problem.expansion, problem.roles, spec))
-    return fit_exactly(pose(problem.rows, problem.roles, spec))
+    return fit_exactly(pose(rows, problem.roles, spec))
 
 
 def _ends_well(optimum: Fit, before: Spec, fix: Fix) -> bool:

@@ -14,6 +14,9 @@ Floats = NDArray[np.float64]
 
 # A column of fewer values than the first shows no shape, and of fewer than the second, no bell.
 FEWEST_VALUES, FEWEST_OF_A_BELL = 20, 100
+# So many values, besides the most common, show a column's tail well enough to name a wild one, or
+# to move it: a true value that is moved makes the slope too steep for the next one like it.
+ENOUGH_TO_NAME, ENOUGH_TO_MOVE = 60, 200
 GLANCED_VALUES, SORTED_VALUES = 200, 10_000
 # So many values of a column can be wild, or in a long one, this share.
 MOST_WILD, MOST_WILD_SHARE = 3, 0.001
@@ -36,8 +39,11 @@ def pull_in_wild(rows: Rows) -> tuple[Rows, tuple[Notice, ...]]:
     numbers = rows.features.index[once]
     pulled, notices = {}, []
     for name, cells in rows.features.items():
-        if cells.dtype.kind == "f" and len(wild := wild_positions(cells.to_numpy()[once])):
-            others = np.delete(cells.to_numpy()[once], wild)
+        if cells.dtype.kind != "f":
+            continue
+        values = cells.to_numpy()[once]
+        if len(wild := wild_positions(values, ENOUGH_TO_MOVE)):
+            others = np.delete(values, wild)
             pulled[str(name)] = cells.clip(np.nanmin(others), np.nanmax(others))
             notices.append(_pulled_in(str(name), numbers[wild].sort_values()))
     if not pulled:
@@ -48,8 +54,8 @@ def pull_in_wild(rows: Rows) -> tuple[Rows, tuple[Notice, ...]]:
     return replace(rows, features=features), tuple(notices)
 
 
-def wild_positions(values: Floats) -> NDArray[np.intp]:
-    """In the order of the rows. Most columns have none."""
+def wild_positions(values: Floats, enough: int = ENOUGH_TO_NAME) -> NDArray[np.intp]:
+    """In the order of the rows. Among fewer than `enough` values, they must lie farther out."""
     none, least, greatest = np.arange(0), np.fmin.reduce(values), np.fmax.reduce(values)
     # A glance shows that most columns end close by, which spares sorting more of them.
     for size in (GLANCED_VALUES, SORTED_VALUES):
@@ -68,7 +74,7 @@ def wild_positions(values: Floats) -> NDArray[np.intp]:
     lows = np.minimum.accumulate(np.append(near.min(), values[far]))[:-1]
     highs = np.maximum.accumulate(np.append(near.max(), values[far]))[:-1]
     gaps = np.maximum(values[far] - highs, lows - values[far]) / (highs - lows)
-    is_apart = gaps > _wild_gaps(highs - lows, sample.clip(near.min(), near.max()))
+    is_apart = gaps > _wild_gaps(highs - lows, sample.clip(near.min(), near.max()), enough)
     most = max(MOST_WILD, int(MOST_WILD_SHARE * len(values)))
     return np.sort(far[-most:][np.logical_or.accumulate(is_apart[-most:])])
 
@@ -79,15 +85,16 @@ def sorted_sample(values: Floats, most: int = SORTED_VALUES) -> Floats:
     return sample[: np.searchsorted(sample, np.nan)]
 
 
-def _wild_gaps(ranges: Floats, sample: Floats) -> Floats:
+def _wild_gaps(ranges: Floats, sample: Floats, enough: int) -> Floats:
     """In a long tail each value may be several times the next, so the gap must be wider there."""
     middle = np.ptp(np.quantile(sample, [0.05, 0.95]))
     # Of the different values, as half of an amount may be zeros.
     lowest, low, high, highest = np.quantile(np.unique(sample), [0.05, 0.25, 0.75, 0.95])
     shoulder = max(1, (highest - lowest) / (high - low) / BELL_SHOULDER)
     tails = shoulder**2 * (ranges / middle if middle else LONGEST_TAIL)
-    # Few values say little of their tail.
-    least = WILD_GAP * max(1, 3 * FEWEST_VALUES / len(sample))
+    # Few values say little of their tail, and an amount's zeros say nothing of it.
+    telling = len(sample) - np.unique(sample, return_counts=True)[1].max()
+    least = WILD_GAP * max(1, enough / telling)
     is_bell = (tails < BELL_TAIL) & (len(sample) >= FEWEST_OF_A_BELL)
     return np.where(is_bell, WILD_GAP_IN_BELL, np.maximum(least, tails))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from logreg_core.analysis.assessment import Assessment
-from logreg_core.analysis.effects import effect, ranking
+from logreg_core.analysis.effects import Ranking, effect, ranking
 from logreg_core.analysis.evaluation import Evaluation
 from logreg_core.analysis.odds_ratios import changes_of, odds_ratios
 from logreg_core.analysis.thresholds import Goal
@@ -81,15 +81,16 @@ class Gallery:
         miss_cost = goal.amount if isinstance(goal, Goal) and goal.kind == "cost" else 1.0
         return decision_panels(self._ranked, self.study.threshold, miss_cost)[place]
 
+    @property
+    def _ranking(self) -> Ranking:
+        return self.study.cache(ranking, self.study.fit)
+
     def importance(self) -> Panel:
-        return effects.ranking_panel(self.study.cache(ranking, self.study.fit))
+        return effects.ranking_panel(self._ranking)
 
     def effect(self) -> Panel:
         study = self.study
-        names = (
-            self.columns
-            or next(iter(study.cache(ranking, study.fit).sizes), study.roles.features)[:2]
-        )
+        names = self.columns or next(iter(self._ranking.sizes), study.roles.features)[:2]
         if len(names) > 2 or not len(set(names) & set(study.roles.features)) == len(names):
             raise InputError(f"An effect is of one or two of {quoted(study.roles.features)}.")
         return effects.effect_panel(effect(study.coefficients, names))

@@ -27,9 +27,8 @@ Per = tuple[tuple[str, float], ...]
 def report_html(study: Study, per: Per = ()) -> bytes:
     """`per` pairs a column with the number of units that its odds ratio is for."""
     versions = {"Logistic Regression Explorer": __version__, "Python": python_version()}
-    groups = [names for names in study.cache(ranking, study.fit).sizes if len(names) < 3][
-        :MOST_EFFECTS
-    ]
+    ranked = study.cache(ranking, study.fit).sizes
+    groups = [names for names in ranked if len(names) < 3][:MOST_EFFECTS]
     effects = [Gallery(study, names).effect() for names in groups]
     basis, terms = terms_in_words(study.coefficients)
     description = describe(study.fit.model.at(study.threshold))

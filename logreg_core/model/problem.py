@@ -8,6 +8,7 @@ import numpy as np
 
 from logreg_core.data.roles import Roles
 from logreg_core.data.rows import Rows
+from logreg_core.data.wild import pull_in_wild
 from logreg_core.maths.arrays import Floats, Ints
 from logreg_core.maths.inference import with_firth_prior
 from logreg_core.maths.objective import Design, Objective, Penalty
@@ -71,6 +72,11 @@ class Problem:
         suffixes = [f" → {c}" * bool(c) for c in self.family.vector_classes(classes, vectors)]
         names = [term + suffix for term in self.features.labels for suffix in suffixes]
         return names + self.family.intercept_names(classes, vectors)
+
+    def rows_under(self, spec: Spec) -> Rows:
+        """The training rows as they would be once a penalty or scaling is turned on."""
+        begins = spec.pulls_in_wild and not self.spec.pulls_in_wild
+        return pull_in_wild(self.rows)[0] if begins else self.rows
 
     def loss_on(self, rows: Rows) -> Objective:
         """The plain log-loss of any rows, with no penalty and no class weights."""

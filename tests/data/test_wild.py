@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -15,8 +16,13 @@ from sklearn.preprocessing import StandardScaler
 import logreg_core
 from logreg_core.analysis.comparison import Comparison
 from logreg_core.analysis.contenders import Contender
-from logreg_core.data.wild import wild_positions
+from logreg_core.analysis.verdict import _optimum_after
+from logreg_core.data.wild import ENOUGH_TO_MOVE, wild_positions
 from logreg_core.export.script import script_archive
+from logreg_core.export.sql import sql_text
+from logreg_core.notices import Fix
+from logreg_core.watching import problem_at
+from tests.export.test_sql import in_sqlite
 
 RNG = np.random.default_rng(5)
 A, B = RNG.normal(size=(2, 300))
@@ -106,6 +112,44 @@ def test_the_script_refits_the_same_model(tmp_path):
     zipfile.ZipFile(io.BytesIO(script_archive(study))).extractall(tmp_path)
     refitted = runpy.run_path(tmp_path / "refit.py")["probabilities"][:, 1]
     assert refitted == pytest.approx(probabilities(study, study.test.features), abs=1e-6)
+
+
+def test_the_sql_and_the_saved_model_score_the_cell_as_it_is_and_flag_it():
+    table = with_cell(-30)
+    study = logreg_core.fit(table, "y", test_size=0)
+    assert "pulled_in" in kinds(study)
+    saved = logreg_core.Model.from_json(study.model.to_json())
+    scored = logreg_core.score_file(saved, table)
+    intercept, slope, other = study.coefficients.table["estimate"]
+    expected = expit(intercept + slope * table["a"] + other * B)
+    assert scored.probabilities[:, 1] == pytest.approx(expected, rel=1e-6)
+    found = in_sqlite(sql_text(saved), table)
+    assert found["probability_1"].to_numpy() == pytest.approx(expected, rel=1e-6)
+    flags = scored.results["flags"].to_pylist()
+    assert [row for row, flag in enumerate(flags) if flag] == [Y.argmax()]
+
+
+def test_what_is_tried_under_another_penalty_is_what_that_penalty_gives():
+    penalized = logreg_core.fit(with_cell(-1e8), "y", test_size=0)
+    plain = penalized.but(penalty="none")
+    assert plain.tuning.strength_curve.table().equals(penalized.tuning.strength_curve.table())
+    assert plain.tuning.path.equals(penalized.tuning.path)
+    tried = _optimum_after(plain.problem, Fix("Add an L2 penalty", spec={"penalty": "l2"}))
+    assert tried.value == pytest.approx(penalized.optimum.value)
+    for study, other in ((plain, penalized), (penalized, plain)):
+        assert problem_at(study, other.spec).rows.features.equals(other.train.features)
+
+
+@pytest.mark.parametrize("rows", [40, 300])
+def test_an_amount_that_is_mostly_zero_is_not_moved(rows):
+    rng = np.random.default_rng(rows)
+    amounts = rng.lognormal(5, 1.5, (200, rows)) * (rng.random((200, rows)) < 0.1)
+    assert not any(len(wild_positions(values, ENOUGH_TO_MOVE)) for values in amounts)
+
+
+@pytest.mark.parametrize(("value", "found"), [(50, ["outlier"]), (500, ["outlier", "pulled_in"])])
+def test_a_short_table_has_a_far_value_named_sooner_than_moved(value, found):
+    assert kinds(logreg_core.fit(with_cell(value)[:40], "y", test_size=0)) == found
 
 
 @pytest.mark.parametrize("rows", [30, 350, 3000])
