@@ -36,17 +36,19 @@ class Ranking(NamedTuple):
 
 
 def ranking(fit: Fit) -> Ranking:
-    parts, objective = Contributions(fit.model), fit.problem.objective
+    """Wild values are pulled in, as one of them would be all of its column's deviation."""
+    parts, objective = Contributions(fit.model), fit.problem.loss_on(fit.problem.tame_rows)
     cells = len(parts.groups) * objective.likelihood.columns + objective.terms + 1
     drawn = sample_positions(objective.rows, max(RANKING_CELLS // cells, FEWEST_ROWS))
     pushes = parts.on(objective.design.take(drawn))
+    shares = objective.shares[drawn] / objective.shares[drawn].sum()
+    pushes -= (shares @ pushes)[:, None]
     if fit.model.family.many_scores:
         # Between two classes, on average over all pairs, so that the baseline plays no part.
         classes = len(fit.model.classes)
         pushes = np.pad(pushes, [(0, 0), (0, 0), (classes - pushes.shape[2], 0)])
         pushes = (pushes - pushes.mean(axis=2, keepdims=True)) * np.sqrt(2 / (classes - 1))
-    shares = fit.problem.loss_on(fit.problem.rows).shares[drawn]
-    sizes = np.sqrt(np.square(pushes).sum(axis=2) @ shares / shares.sum())
+    sizes = np.sqrt(np.square(pushes).sum(axis=2) @ shares)
     order = np.argsort(-sizes, kind="stable")
     return Ranking({parts.groups[k]: float(sizes[k]) for k in order}, len(drawn))
 

@@ -18,6 +18,7 @@ from logreg_core.data.dataset import hint
 from logreg_core.maths.arrays import Floats, chunks
 from logreg_core.model.problem import Expansion, Problem, penalize
 from logreg_core.model.terms import Bins, FeatureMap, NumericColumn
+from logreg_core.model.terms.choice import case_weights
 from logreg_core.model.training import fit_exactly
 from logreg_core.notices import InputError, quoted
 from logreg_core.progress import tracked
@@ -127,11 +128,14 @@ def columns_with_amounts(features: FeatureMap) -> list[str]:
     return [column.name for column in features.numeric if column.name not in binned]
 
 
-def readable_amounts(features: FeatureMap) -> dict[str, float]:
+def readable_amounts(problem: Problem) -> dict[str, float]:
     """A power of ten for each straight column of which one unit is a speck, or more than all."""
-    found = {}
+    features, rows, found = problem.features, problem.tame_rows, {}
     for column in features.numeric:
-        name, spread = column.name, column.standard.scale if column.standard else 1
+        name = column.name
+        if rows is not problem.rows:
+            column = NumericColumn.fit(rows.features[name], case_weights(rows), False)
+        spread = column.standard.scale if column.standard else 1
         is_odd = spread >= LARGE_SPREAD or 0 < column.high - column.low < 1
         if is_odd and name in columns_with_amounts(features) and is_straight(features, name):
             found[name] = float(f"1e{np.floor(np.log10(spread)):.0f}")

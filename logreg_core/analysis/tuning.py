@@ -61,7 +61,7 @@ class Tuning:
 
     @property
     def _penalized_rows(self) -> Rows:
-        return self.cache(Problem.rows_under, self.problem, self._at_any_strength)
+        return self.problem.rows_under(self.penalized)
 
     def _highest_degree(self) -> int:
         """For as long as each degree adds terms and stays affordable."""

@@ -62,6 +62,11 @@ class Problem:
         return rate and float(Context(prec=2, rounding=ROUND_DOWN).create_decimal(rate))
 
     @cached_property
+    def tame_rows(self) -> Rows:
+        """With any wild values pulled in, whether or not this fit has them so."""
+        return self.rows if self.spec.pulls_in_wild else pull_in_wild(self.rows)[0]
+
+    @cached_property
     def term_means(self) -> Floats:
         shares = self.loss_on(self.rows).shares
         return self.objective.design.transposed_times(shares[:, None])[:, 0]
@@ -75,8 +80,7 @@ class Problem:
 
     def rows_under(self, spec: Spec) -> Rows:
         """The training rows as they would be once a penalty or scaling is turned on."""
-        begins = spec.pulls_in_wild and not self.spec.pulls_in_wild
-        return pull_in_wild(self.rows)[0] if begins else self.rows
+        return self.tame_rows if spec.pulls_in_wild else self.rows
 
     def loss_on(self, rows: Rows) -> Objective:
         """The plain log-loss of any rows, with no penalty and no class weights."""

@@ -20,7 +20,7 @@ from logreg_core.export.summary import coefficient_table
 from logreg_core.export.table_text import printed_coefficients
 from logreg_core.figures.effects import MOST_INTERVALS, forest_panel
 from logreg_core.figures.player.scene import Scene
-from logreg_core.model.terms import FeatureMap
+from logreg_core.model.problem import Problem
 from logreg_core.notices import Fix
 from logreg_core.study import Study
 from pages.shell import session
@@ -78,21 +78,20 @@ def show_inference(exact: Study) -> None:
 
 def amounts(exact: Study) -> Per:
     """The control for how many units of each column an odds ratio is for."""
-    features = exact.problem.features
-    if names := columns_with_amounts(features):
-        per = dict(stored_amounts(features))
+    if names := columns_with_amounts(exact.problem.features):
+        per = dict(stored_amounts(exact.problem))
         with st.popover("Odds ratios per…"):
             for name in names[:MOST_AMOUNTS]:
                 session.bind(f"per/{name}", per.get(name), partial(_store, name)).number_input(
                     plain(name), 0.0, step=1.0, format="%g", placeholder="1"
                 )
-    return stored_amounts(features)
+    return stored_amounts(exact.problem)
 
 
-def stored_amounts(features: FeatureMap) -> Per:
+def stored_amounts(problem: Problem) -> Per:
     """Those of the table's amounts that apply to these columns, or else readable ones."""
-    stored: dict[str, object] = readable_amounts(features) | session.view("per", {}).value
-    given = ((name, stored.get(name)) for name in columns_with_amounts(features))
+    stored: dict[str, object] = readable_amounts(problem) | session.view("per", {}).value
+    given = ((name, stored.get(name)) for name in columns_with_amounts(problem.features))
     return tuple((name, float(n)) for name, n in given if isinstance(n, int | float) and n > 0)
 
 

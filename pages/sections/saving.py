@@ -33,7 +33,7 @@ def show_downloads(study: Study) -> None:
         "model.json",
         "Readable JSON with all that prediction needs, and no training rows.",
     )
-    per = stored_amounts(study.problem.features)
+    per = stored_amounts(study.problem)
     _offer(
         "Download the report",
         lambda: report_html(study, per),

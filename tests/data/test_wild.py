@@ -16,6 +16,8 @@ from sklearn.preprocessing import StandardScaler
 import logreg_core
 from logreg_core.analysis.comparison import Comparison
 from logreg_core.analysis.contenders import Contender
+from logreg_core.analysis.effects import ranking
+from logreg_core.analysis.odds_ratios import readable_amounts
 from logreg_core.analysis.verdict import _optimum_after
 from logreg_core.data.wild import ENOUGH_TO_MOVE, wild_positions
 from logreg_core.export.script import script_archive
@@ -95,6 +97,15 @@ def test_with_no_penalty_the_cell_stays_as_it_is():
     table = Comparison.of(default.dataset, rows, default.spec, contenders, default.cache).table
     assert table.loc["none", "AIC"] == pytest.approx(oracle.aic)
     assert table.loc["l2", "AIC"] < 0.8 * oracle.aic
+
+
+def test_with_no_penalty_the_cell_sets_neither_a_columns_importance_nor_its_amount():
+    table = with_cell(1e8).assign(b=1000 * B)
+    exact = logreg_core.fit(table, "y", test_size=0, penalty="none")
+    slopes = exact.coefficients.table["estimate"].to_numpy()[1:]
+    expected = dict(zip([("a",), ("b",)], slopes * [A.std(), 1000 * B.std()], strict=True))
+    assert ranking(exact.fit).sizes == pytest.approx(expected, rel=0.02)
+    assert readable_amounts(exact.problem) == {"b": 10 ** np.floor(np.log10(1000 * B.std()))}
 
 
 def test_a_wild_test_cell_changes_no_model_and_is_not_overfitting():
