@@ -62,6 +62,8 @@ PAPER = ".stMain { --paper: light-dark(%s, %s); }"
 LARGE_TYPE = """
 html { font-size: 19px !important; }
 .player-frame :is(.xtick, .ytick, .infolayer) text { font-size: 14px !important; }
+/* The names of the weights would overlap. */
+.player-grid.train > :nth-child(3) .ytick text { font-size: 11px !important; }
 """
 
 
