@@ -273,3 +273,13 @@ def test_reading_can_be_stopped_and_is_then_not_called_damage(stage):
     data = saved(workbook(cases=[line.split(",") for line in [HEADER, *ROWS]]))
     with reporting(stop), pytest.raises(KeyboardInterrupt):
         read_table(data)
+
+
+def test_a_table_can_be_edited_and_shares_no_cell_with_its_frame():
+    from_text = read(CLEAN).table
+    from_text.loc[2, "age"] = 5
+    assert from_text["age"].tolist() == [5, 45, 27, 52]
+    frame = pd.DataFrame({"x": [1.5, 2.5], "y": ["a", "b"]})
+    from_frame = read_table(frame).table
+    frame.loc[0, "x"] = 9
+    assert from_frame["x"].tolist() == [1.5, 2.5]

@@ -166,7 +166,7 @@ def _with_points(texts: pa.ChunkedArray, decimal: Mark | None) -> pa.ChunkedArra
 
 def _cast(texts: pa.ChunkedArray) -> Floats | None:
     try:
-        return np.asarray(texts.cast(pa.float64()).combine_chunks().to_numpy(zero_copy_only=False))
+        return np.asarray(texts.cast(pa.float64()).to_numpy())
     except pa.ArrowInvalid:
         return None
 

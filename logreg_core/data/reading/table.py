@@ -109,7 +109,8 @@ def read_columns(
         column.remarks.format |= column.declared.model_dump(
             include={"missing_ranges", "missing_texts"}
         )
-        return values
+        # Arrow lends its memory, or that of the user's own frame, for reading only.
+        return np.require(values, requirements="W") if isinstance(values, np.ndarray) else values
 
     with stage("Reading the columns"):
         typed = dict(zip(remarks, each_column(read_one, remarks, rows), strict=True))
