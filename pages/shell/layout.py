@@ -50,14 +50,18 @@ STYLE = """
   div:has(> .st-key-under-player), .st-key-under-player { display: contents; }
   .st-key-under-player > * { flex: none; }
   .st-key-under-player > :has(.stSlider) {
-    position: sticky; bottom: 0; z-index: 99; padding-top: 0.4rem; background: var(--paper);
+    position: sticky; bottom: 0; z-index: 99; padding-block: 0.5rem; background: var(--paper);
   }
 }
 div:has(> .st-key-messages:empty) { display: none; }
 div:has(> .st-key-overlay), .stElementContainer:has(> .stHtml) { position: absolute; }
 """
-# The last page's sidebar would stay, empty, until the lesson had finished.
-LESSON = ".stMainBlockContainer { max-width: 78rem; } .stSidebar { display: none; }"
+# The last page's sidebar would stay, empty, until the lesson had finished. On a phone it is also
+# the only way to the other pages.
+LESSON = """
+.stMainBlockContainer { max-width: 78rem; }
+.stSidebar:not(:has([data-testid=stSidebarNav])) { display: none; }
+"""
 PAPER = ".stMain { --paper: light-dark(%s, %s); }"
 LARGE_TYPE = """
 html { font-size: 19px !important; }
