@@ -8,7 +8,7 @@ from pages.sections.columns import show_columns
 from pages.sections.findings import show_findings, show_left_out
 from pages.sections.preview import show_preview
 from pages.sections.target import target_controls
-from pages.sections.upload import show_reading, show_uploader
+from pages.sections.upload import show_reading, show_uploader, warm_up_reader
 from pages.shell import session
 from pages.widgets.notices import explained_errors
 from pages.widgets.paging import paged
@@ -84,3 +84,4 @@ if relations.open and rows:
 if rows and findings:
     with findings, explained_errors("audit"):
         show_findings(study)
+warm_up_reader()

@@ -1,12 +1,12 @@
 """Bringing in a file or pasted text. One that cannot be used changes nothing that was there."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 
 import streamlit as st
 
 from logreg_core.data.dataset import Dataset
-from logreg_core.data.reading import sheet_names
+from logreg_core.data.reading import read_table, sheet_names
 from logreg_core.notices import Fix, InputError, counted
 from logreg_core.project.table import Table
 from logreg_core.project.upload import Upload
@@ -52,6 +52,12 @@ def show_uploader() -> None:
         _show_options(arrival)
     if arrival:
         _show_refusal(arrival)
+
+
+@cache
+def warm_up_reader() -> None:
+    """Its libraries load at the first reading, which is best done while a file is being chosen."""
+    read_table(b"x,y\n0,1\n")
 
 
 def show_reading(dataset: Dataset) -> None:
@@ -108,11 +114,11 @@ def _check_roles(upload: Upload, dataset: Dataset) -> None:
 
 
 def _load(arrival: Arrival) -> None:
-    cache = session.own_cache()
+    own = session.own_cache()
     if arrival.table:
-        session.edit(session.table().with_source(arrival.upload, cache), "the new reading")
+        session.edit(session.table().with_source(arrival.upload, own), "the new reading")
     else:
-        session.commit(session.project().with_upload(arrival.upload, cache), "the upload")
+        session.commit(session.project().with_upload(arrival.upload, own), "the upload")
     _queue(None)
 
 

@@ -46,10 +46,9 @@ async def _keep_house() -> None:
     await asyncio.to_thread(_warm_up)
     from pages.shell.keeping import tidy
 
-    # The first page does without them, and the first upload or fold should not wait for them.
+    # The first page does without it, and the first cross-validation should not wait for it.
     await asyncio.sleep(FIRST_PAGE_SECONDS)
-    for module in ("chardet", "clevercsv", "sklearn.model_selection"):
-        await asyncio.to_thread(importlib.import_module, module)
+    await asyncio.to_thread(importlib.import_module, "sklearn.model_selection")
     while True:
         await asyncio.sleep(TIDY_SECONDS)
         tidy()
