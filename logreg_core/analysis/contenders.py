@@ -32,14 +32,8 @@ class Contender:
         """Without the split, and without the settings that have no effect."""
         watched = watched and spec.penalty != "firth"
         used = set(spec.fields_in_use(watched)) - SplitSettings.model_fields.keys() | {"missing"}
-        settings = {field: getattr(spec, field) for field in used}
-        features = set(roles.features)
-        numeric = features - set(roles.categorical)
-        for setting, columns in (("shapes", numeric), ("gaps", numeric), ("pool", features)):
-            settings[setting] = [own for own in settings.get(setting, ()) if own[0] in columns]
-        pairs = settings.get("interactions", ())
-        settings["interactions"] = [pair for pair in pairs if features.issuperset(pair)]
-        return cls(name, roles, Spec(**settings), watched)
+        effective = Spec(**{field: getattr(spec, field) for field in used})
+        return cls(name, roles, effective.for_columns(roles.features, roles.categorical), watched)
 
     @property
     def description(self) -> str:

@@ -131,13 +131,14 @@ def columns_with_amounts(features: FeatureMap) -> list[str]:
 def readable_amounts(problem: Problem) -> dict[str, float]:
     """A power of ten for each straight column of which one unit is a speck, or more than all."""
     features, rows, found = problem.features, problem.tame_rows, {}
+    with_amounts = set(columns_with_amounts(features))
     for column in features.numeric:
         name = column.name
         if rows is not problem.rows:
             column = NumericColumn.fit(rows.features[name], case_weights(rows), False)
         spread = column.standard.scale if column.standard else 1
         is_odd = spread >= LARGE_SPREAD or 0 < column.high - column.low < 1
-        if is_odd and name in columns_with_amounts(features) and is_straight(features, name):
+        if is_odd and name in with_amounts and is_straight(features, name):
             found[name] = float(f"1e{np.floor(np.log10(spread)):.0f}")
     return found
 

@@ -88,12 +88,13 @@ def sorted_sample(values: Floats, most: int = SORTED_VALUES) -> Floats:
 def _wild_gaps(ranges: Floats, sample: Floats, enough: int) -> Floats:
     """In a long tail each value may be several times the next, so the gap must be wider there."""
     middle = np.ptp(np.quantile(sample, [0.05, 0.95]))
+    different, counts = np.unique(sample, return_counts=True)
     # Of the different values, as half of an amount may be zeros.
-    lowest, low, high, highest = np.quantile(np.unique(sample), [0.05, 0.25, 0.75, 0.95])
+    lowest, low, high, highest = np.quantile(different, [0.05, 0.25, 0.75, 0.95])
     shoulder = max(1, (highest - lowest) / (high - low) / BELL_SHOULDER)
     tails = shoulder**2 * (ranges / middle if middle else LONGEST_TAIL)
     # Few values say little of their tail, and an amount's zeros say nothing of it.
-    telling = len(sample) - np.unique(sample, return_counts=True)[1].max()
+    telling = len(sample) - counts.max()
     least = WILD_GAP * max(1, enough / telling)
     is_bell = (tails < BELL_TAIL) & (len(sample) >= FEWEST_OF_A_BELL)
     return np.where(is_bell, WILD_GAP_IN_BELL, np.maximum(least, tails))

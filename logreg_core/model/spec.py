@@ -1,6 +1,6 @@
 """Every setting that changes a fit, with its default, its bounds and its help, stated once."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
@@ -239,6 +239,17 @@ class Spec(SplitSettings, OptimizerSettings, PenaltySettings, TermSettings):
     def without(self, part: type[_Part]) -> "Spec":
         """With one part at its defaults, for work that does not read that part."""
         return self.model_copy(update=dict(part()))
+
+    def for_columns(self, features: Collection[str], categorical: Collection[str]) -> "Spec":
+        """Without the choices that wait for a column to be in use again, or to be numeric."""
+        used = set(features)
+        numeric = used - set(categorical)
+        return self.but(
+            shapes=[own for own in self.shapes if own[0] in numeric],
+            gaps=[own for own in self.gaps if own[0] in numeric],
+            pool=[own for own in self.pool if own[0] in used],
+            interactions=[pair for pair in self.interactions if used.issuperset(pair)],
+        )
 
     def fields_in_use(self, watched: bool) -> list[str]:
         """The settings that have any effect, given the others."""

@@ -5,7 +5,7 @@ import streamlit as st
 from logreg_core.export.table import PaperTable
 from logreg_core.study import Study
 from pages.sections.inference import amounts
-from pages.widgets.downloads import download_button, is_large, prepared
+from pages.widgets.downloads import is_large, offer_file
 from pages.widgets.text import plain
 
 WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
@@ -27,13 +27,9 @@ def show_paper_table(exact: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         table = exact.cache(PaperTable, exact.inference, amounts(exact))
         files = {"Word": (table.word, "docx", WORD), "CSV": (table.csv, "csv", "text/csv")}
+        slow_for = (exact, table.per) if is_large(exact) else None
         for label, (build, suffix, mime) in files.items():
-            if (
-                content := prepared(f"Prepare {label}", build, (exact, table.per))
-                if is_large(exact)
-                else build
-            ):
-                download_button(label, content, f"table.{suffix}", mime=mime)
+            offer_file(label, build, f"table.{suffix}", mime, slow_for)
     st.html(f'{STYLE}<div class="paper">{table.html()}</div>')
     st.caption(plain(table.footnotes))
     st.markdown(f"**Statistical methods.** {plain(table.methods)}")

@@ -8,6 +8,7 @@ from logreg_core.data.dataset import Dataset
 from logreg_core.data.writing import csv_bytes
 from logreg_core.notices import counted
 from pages.shell import session
+from pages.widgets.downloads import download_button
 from pages.widgets.tables import guard_remark
 from pages.widgets.text import plain
 
@@ -31,14 +32,12 @@ def show_preview(dataset: Dataset) -> None:
         size = f"{counted(len(shown), 'row')} and {counted(shown.shape[1], 'column')}"
         numbering = ", with the row numbers of the file" * bool(dataset.reading)
         st.caption(f"The first {size}{numbering}.", width="stretch")
-        st.download_button(
+        download_button(
             "Download the data",
             partial(csv_bytes, dataset.table),
             "data.csv",
             "text/csv",
-            on_click="ignore",
             type="tertiary",
-            icon=":material/download:",
         )
     if remark := session.cache()(_apostrophes, dataset):
         st.caption(plain(remark))

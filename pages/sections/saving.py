@@ -15,7 +15,7 @@ from pages.sections.inference import stored_amounts
 from pages.shell import session
 from pages.shell.binding import Binding
 from pages.widgets.controls import file_chooser
-from pages.widgets.downloads import download_button, has_many_cells, is_large, prepared
+from pages.widgets.downloads import has_many_cells, is_large, offer_file
 
 
 def refit() -> Binding[bool]:
@@ -73,7 +73,5 @@ def _offer(
     label: str, build: Callable[[], bytes], file_name: str, about: str, slow_for: Hashable = None
 ) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        ask = label.replace("Download", "Prepare")
-        if content := prepared(ask, build, slow_for, width=220) if slow_for else build:
-            download_button(label, content, file_name, width=220)
+        offer_file(label, build, file_name, slow_for=slow_for, width=220)
         st.markdown(about, width="stretch")

@@ -16,6 +16,7 @@ from pages.sections.performance import show_confusion
 from pages.sections.reading import explained_file_errors, reading_options, show_file_notices
 from pages.shell import session
 from pages.widgets.controls import file_chooser
+from pages.widgets.downloads import download_button
 from pages.widgets.tables import guard_remark
 from pages.widgets.text import plain
 
@@ -51,14 +52,8 @@ def _show_scored(model: Model, scored: Scored, file: Upload, sheet: str | None) 
     has_outcome = model.roles.target in scored.dataset.table
     is_loaded = "model" in session.table().files
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            "Download the predictions",
-            content,
-            "predictions.csv",
-            "text/csv",
-            on_click="ignore",
-            type="primary",
-            icon=":material/download:",
+        download_button(
+            "Download the predictions", content, "predictions.csv", "text/csv", type="primary"
         )
         session.view("with reasons", False).toggle("Add each row's top three reasons")
         if has_outcome and not is_loaded:

@@ -11,6 +11,7 @@ from logreg_core.project.upload import Upload
 from logreg_core.project.work import KEPT_HOURS
 from pages.shell import keeping, session
 from pages.widgets.controls import file_chooser
+from pages.widgets.downloads import download_button
 from pages.widgets.text import plain
 
 
@@ -85,14 +86,12 @@ def _show_link() -> None:
 
 def _show_menu() -> None:
     project = session.project()
-    st.download_button(
+    download_button(
         "Save project",
         partial(project_bytes, project),
         "project.logreg",
         "application/zip",
-        on_click="ignore",
         type="primary",
-        icon=":material/download:",
     )
     st.caption("One file with all your choices. **It holds the data** of every file you uploaded.")
     file_chooser("Open project", _open, most_bytes=MOST_FILE_BYTES)

@@ -89,11 +89,10 @@ def _terms() -> None:
 
 
 def _chosen_terms() -> str:
-    spec, roles = session.table().spec, session.roles()
-    features = set(roles.features)
-    numeric = features - set(roles.categorical)
-    terms = [f"{name} as {shape}" for name, shape in spec.shapes if name in numeric]
-    terms += [" × ".join(pair) for pair in spec.interactions if features.issuperset(pair)]
+    roles = session.roles()
+    spec = session.table().spec.for_columns(roles.features, roles.categorical)
+    terms = [f"{name} as {shape}" for name, shape in spec.shapes]
+    terms += [" × ".join(pair) for pair in spec.interactions]
     return quoted(terms, most=4)
 
 

@@ -1,4 +1,4 @@
-"""Files that may take long to make."""
+"""The button for a file, and for one that may take long to make."""
 
 from collections.abc import Callable, Hashable
 from typing import Any
@@ -24,21 +24,39 @@ def has_many_cells(study: Study) -> bool:
 
 
 def download_button(
-    label: str, content: bytes | Callable[[], bytes], name: str, **look: Any
+    label: str,
+    content: bytes | Callable[[], bytes],
+    name: str,
+    mime: str | None = None,
+    **look: Any,
 ) -> None:
-    st.download_button(label, content, name, on_click="ignore", icon=":material/download:", **look)
+    st.download_button(
+        label, content, name, mime, on_click="ignore", icon=":material/download:", **look
+    )
 
 
-def prepared(label: str, build: Callable[[], bytes], about: Hashable, **look: Any) -> bytes | None:
-    """The file, once this button has made it. `about` is what it depends on.
+def offer_file(
+    label: str,
+    build: Callable[[], bytes],
+    name: str,
+    mime: str | None = None,
+    slow_for: Hashable = None,
+    **look: Any,
+) -> None:
+    """With `slow_for`, which is what the file depends on, another button makes it first.
 
     A download button would make it apart from the page, with no progress and no way to stop.
     """
-    files = session.own_cache()(_files_about, about)
-    if label not in files and st.button(label, icon=":material/hourglass:", **look):
-        files[label] = build()
+    if slow_for is None:
+        download_button(label, build, name, mime, **look)
+        return
+    files = session.own_cache()(_files_about, slow_for)
+    ask = f"Prepare {label.removeprefix('Download ')}"
+    if name in files:
+        download_button(label, files[name], name, mime, **look)
+    elif st.button(ask, icon=":material/hourglass:", **look):
+        files[name] = build()
         st.rerun()
-    return files.get(label)
 
 
 def _files_about(about: Hashable) -> dict[str, bytes]:

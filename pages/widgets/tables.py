@@ -12,6 +12,7 @@ from logreg_core.data.writing import count_guarded, csv_bytes
 from logreg_core.export.summary import as_text
 from logreg_core.model.scoring import unused_name
 from logreg_core.notices import counted
+from pages.widgets.downloads import download_button
 from pages.widgets.text import plain
 
 MOST_UNSCROLLED = 25
@@ -84,13 +85,4 @@ def csv_button(
         stamps = {unused_name(k, list(found.columns)): v for k, v in (about or {}).items()}
         return csv_bytes(found.assign(**stamps))
 
-    st.download_button(
-        label,
-        content,
-        f"{name}.csv",
-        "text/csv",
-        key=f"csv-{name}",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-    )
+    download_button(label, content, f"{name}.csv", "text/csv", key=f"csv-{name}", type="tertiary")

@@ -4,7 +4,6 @@ import numpy as np
 
 from logreg_core.maths.arrays import Flags, Floats
 from logreg_core.maths.objective.curvature import Cholesky
-from logreg_core.progress import pulse
 
 
 def lasso_step(matrix: Floats, gradient: Floats, params: Floats, lasso: Floats) -> Floats:
@@ -21,7 +20,6 @@ def lasso_step(matrix: Floats, gradient: Floats, params: Floats, lasso: Floats) 
     def lowest(start: Floats, free: Flags, signs: Floats, may_leave: Flags) -> Floats:
         """The minimum over the free weights. One that `may_leave` is zero if it changes sign."""
         while True:
-            pulse()
             target = np.where(free, start, 0.0)
             slopes = gradient + matrix @ (target - params) + lasso * signs
             target[free] -= Cholesky(matrix[free][:, free]).solve(slopes[free])

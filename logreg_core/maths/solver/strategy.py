@@ -72,7 +72,7 @@ def _solve(
     if large and len(separating_indicators(objective)):
         # There is no optimum to find, and a faint ridge stops near the tail of the slope.
         ridged = objective.with_penalty(Penalty(FAINT))
-        point, _ = QuasiNewton(ridged).approach(_first_point(ridged, start), QUICK, progress)
+        point, _ = QuasiNewton(ridged).approach(first_point(ridged, start), QUICK, progress)
         return reduction.solution(objective.penalty, objective.at(point.params), converged=False)
     return reduction.solution(objective.penalty, *_fit(solver, start, tolerance, progress))
 
@@ -127,10 +127,10 @@ def _fit(
 ) -> tuple[Point, bool]:
     objective = solver.objective
     if _has_working_sets(objective):
-        return _fit_working_sets(objective, _first_point(objective, start), tolerance, progress)
+        return _fit_working_sets(objective, first_point(objective, start), tolerance, progress)
     if start is None:
         start = _start_from_some_rows(solver)
-    return _minimize(solver, _first_point(objective, start), tolerance, progress)
+    return _minimize(solver, first_point(objective, start), tolerance, progress)
 
 
 def _minimize(
@@ -141,7 +141,7 @@ def _minimize(
         point, converged = solver.minimize(point, tolerance, progress)
         if converged or not solver.sampler.allows_hessian:
             return point, converged
-        point = _first_point(objective, point.params)
+        point = first_point(objective, point.params)
     return newton.minimize(objective, point, min(tolerance, SMALL), progress)
 
 
@@ -156,12 +156,12 @@ def _start_from_some_rows(solver: QuasiNewton) -> Floats | None:
     if not (objective.shares[rows].any() and (some := objective.take(rows)).frequencies.all()):
         return None
     solver.follow(some)
-    rough, found = solver.approach(_first_point(some, _start_from_some_rows(solver)), ROUGH)
+    rough, found = solver.approach(first_point(some, _start_from_some_rows(solver)), ROUGH)
     solver.widen(objective, rough if found else None)
     return rough.params if found else None
 
 
-def _first_point(objective: Objective, start: Floats | None) -> Point:
+def first_point(objective: Objective, start: Floats | None) -> Point:
     """The given start, unless the class frequencies alone do better."""
     frequencies = np.maximum(objective.frequencies, 1e-12)
     if start is not None:

@@ -10,6 +10,7 @@ from logreg_core.maths.arrays import Floats, Ints
 from logreg_core.maths.objective import Likelihood, Objective, Penalty
 from logreg_core.maths.objective.design import Single
 from logreg_core.maths.solver.quasi_newton import QuasiNewton
+from logreg_core.maths.solver.strategy import first_point
 from logreg_core.model.automatic.evidence import Parabola, tuned, worth_keeping
 from logreg_core.model.automatic.groups import Group, Values
 from logreg_core.model.automatic.pairs import PairScreen
@@ -187,10 +188,8 @@ class Search:
 
 def _near_optimum(objective: Objective, params: Floats) -> Floats:
     """The search needs no proof of the optimum, which single precision could not always give."""
-    flat = objective.flat_model(np.maximum(objective.frequencies, 1e-12))
     with np.errstate(all="ignore"):
-        start = min(map(objective.at, (flat, params)), key=lambda point: point.value)
-        return QuasiNewton(objective).approach(start, NEAR)[0].params
+        return QuasiNewton(objective).approach(first_point(objective, params), NEAR)[0].params
 
 
 def _places(sizes: list[int]) -> list[Ints]:
