@@ -16,13 +16,29 @@ PEER = [sys.executable, str(Path(__file__).with_name("peer_scripts.py"))]
 IN_PYTHON = """
 import sys, time, pandas, logreg_core.api
 frame = pandas.read_csv(sys.argv[1], engine="pyarrow")
-start = time.perf_counter()
-study = logreg_core.fit(frame, "target")
-study.summary()
-middle = time.perf_counter()
-study.model.predict(frame)
-print(middle - start, time.perf_counter() - middle)
+
+def timed(work):
+    start = time.perf_counter()
+    result = work()
+    print(time.perf_counter() - start)
+    return result
+
+def summarized(**options):
+    study = logreg_core.fit(frame, "target", **options)
+    study.summary()
+    return study
+
+study = timed(summarized)
+timed(lambda: study.model.predict(frame))
+timed(lambda: study.table().word())
+timed(lambda: study.figure("effect"))
+timed(study.animation)
+timed(lambda: summarized(auto=True))
 """
+CALLS = (
+    *("fit(frame).summary()", "model.predict(frame)", "table().word()"),
+    *('figure("effect")', "animation()", "fit(frame, auto=True).summary()"),
+)
 REPEATS = 5
 
 
@@ -78,8 +94,8 @@ def features(file):
         for name, command in commands.items()
     }
     printed = subprocess.check_output([sys.executable, "-c", IN_PYTHON, file]).split()
-    names = ("Python: `fit(frame).summary()`", "Python: `model.predict(frame)`")
-    return found | {name: f"{float(text):.2f}" for name, text in zip(names, printed, strict=True)}
+    timed = zip(CALLS, printed, strict=True)
+    return found | {f"Python: `{call}`": f"{float(text):.2f}" for call, text in timed}
 
 
 if __name__ == "__main__":

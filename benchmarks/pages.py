@@ -9,7 +9,7 @@ from functools import partial
 from playwright.sync_api import sync_playwright
 
 from benchmarks.tables import for_each_shape
-from tests.browser.driver import download, launch, serving, settle, upload, visit
+from tests.browser.driver import click, download, go_to, launch, serving, settle, upload, visit
 
 # The clock stops at the last figure drawn or the end of the script, whichever is later.
 WATCH = """() => {
@@ -58,6 +58,10 @@ def time_pages(browser, file):
                     prepare.click()
                 download(page, label)
                 found[label] = f"{time.perf_counter() - start:.1f}"
+        go_to(page, "Explain")
+        click(page, "Effects", "tab")
+        automatic = page.get_by_role("button", name="Find curves and interactions")
+        found["Find curves and interactions, on Explain"] = seconds_for(page, automatic.click)
         page.close()
     return found
 
